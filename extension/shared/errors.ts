@@ -180,3 +180,8 @@ export const hasCode = (error: unknown, ...codes: ErrorCode[]): error is ToolErr
 
 export const codeOf = (error: unknown): ErrorCode =>
   error instanceof ToolError ? error.code : "TOOL_FAILED";
+
+/** Throws an error again, unless it says that the element or its page is gone, or is behind a dialog. */
+export function ignoreIfGone(error: unknown): undefined {
+  if (!hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) throw error;
+}

@@ -126,7 +126,10 @@ async function takeChooser({ pages }: ToolCall): Promise<Result | undefined> {
   if (!chooser) return undefined;
   chooser.isReported = true;
   const input = await chooser.input;
-  if (!input) return { next: "It asks for a folder, or has no file input. Try drop_file, or hand_over." };
+  if (!input)
+    return {
+      next: "It was closed: tools cannot choose a folder or a place to save. To give a file try drop_file, or else hand_over.",
+    };
   const accept = toLine(input.accept, MAX_LABEL_CHARS) || undefined;
   return { accept, multiple: input.multiple, next: "Call upload_file without a selector." };
 }

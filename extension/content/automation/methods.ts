@@ -24,6 +24,7 @@ import {
   repeatInsertion,
   selectAll,
 } from "./actions/text-entry";
+import { selectRange } from "./actions/text-selection";
 import { hasChanged, settle, watchChanges } from "./changes/changes";
 import { expectFrame, isFramePrivate, pointsFromFrame, postFrameToken } from "./elements/frames";
 import * as locate from "./elements/locate";
@@ -85,6 +86,7 @@ export const METHODS = {
   ...locate,
   ...scroll,
   ...fields,
+  selectRange,
   ...select,
   ...textCheck,
   beginInsertion,

@@ -1,8 +1,9 @@
 // Sets the value of a form field of any kind: text, list, checkbox or radio button.
 import { abortable, sleep } from "../../../../web/util/async";
-import { hasCode, ToolError } from "../../../shared/errors";
+import { hasCode, ignoreIfGone, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import type { ContentResult } from "../../platform/content-rpc";
+import { pressKey } from "./key-input";
 import { click } from "./mouse-input";
 import { approveChange } from "./risk";
 import { chooseSuggestion, selectOptions } from "./select";
@@ -24,14 +25,29 @@ export async function inspectField(page: TabHandle, target: string | ElementHand
 
 /** Reads a field after input. Returns undefined if the page has removed it or is showing a dialog. */
 const inspectAgain = (page: TabHandle, field: ElementHandle): Promise<Field | undefined> =>
-  inspectField(page, field).catch((error: unknown) => {
-    if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return undefined;
-    throw error;
+  inspectField(page, field).catch(ignoreIfGone);
+
+/** Sets a date, time, colour or range input. Throws if a slider ends at another value. */
+async function setValue(page: TabHandle, field: Field, value: string): Promise<void> {
+  const { frameId, handle } = field;
+  const set = (byKey: boolean) => page.retry(() => page.mutate(frameId, "setValue", handle, value, byKey));
+  const key = await set(true);
+  if (!key) return;
+  await pressKey(page, key);
+  const isSet = () => page.ask(frameId, "hasNumber", handle, value).catch(ignoreIfGone);
+  if ((await isSet()) !== false) return;
+  // The page gives the key a step of its own, or none.
+  await set(false);
+  if ((await isSet()) !== false) return;
+  throw new ToolError("STATE_MISMATCH", "The slider did not keep the value.", {
+    value: (await inspectAgain(page, field))?.value,
+    mayHaveExecuted: true,
   });
+}
 
 /** Replaces a field's text. Returns the new value as any read of the page shows it, so never a secret. */
 export async function setText(page: TabHandle, field: Field, text: string): Promise<Written> {
-  const { frameId, handle, kind } = field;
+  const { frameId, kind } = field;
   if (kind === "select" || kind === "toggle")
     throw new ToolError("ELEMENT_NOT_EDITABLE", `The element is a ${kind}, which takes no text.`);
   page.receivedSecret ||= field.isSecret;
@@ -39,7 +55,7 @@ export async function setText(page: TabHandle, field: Field, text: string): Prom
   await approveChange(page, field);
   if (kind === "valued") {
     page.targetInfo ??= (await page.retry((tries) => page.findInputPoint(field, tries))).aim.info;
-    await page.retry(() => page.mutate(frameId, "setValue", handle, text.trim()));
+    await setValue(page, field, text.trim());
     return { value: (await inspectAgain(page, field))?.value, method: "value" };
   }
   await click(page, { frameId, handle: field.surface });

@@ -105,10 +105,12 @@ export async function pressKey(
   }
 }
 
+export const isTypedByKeys = (text: string): boolean =>
+  text.length <= MAX_TYPED_CHARS && !/[\r\n\t]/.test(text);
+
 /** Types at the caret, key by key where a page may be listening for keys. */
 export async function typeText(page: TabHandle, text: string): Promise<void> {
-  if (text.length > MAX_TYPED_CHARS || /[\r\n\t]/.test(text))
-    return page.input.insertText(text.replace(/\r\n?/g, "\n"));
+  if (!isTypedByKeys(text)) return page.input.insertText(text.replace(/\r\n?/g, "\n"));
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     page.signal.throwIfAborted();
     if (/^[ -~]$/.test(segment)) await pressKey(page, segment, { shift: /[A-Z]/.test(segment) });

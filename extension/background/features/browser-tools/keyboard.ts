@@ -221,11 +221,19 @@ export const keyboardTools = [
   defineTool({
     ...ACTION,
     name: "select_text_range",
-    description: "Select an element's characters from startOffset up to, not including, endOffset.",
-    input: { selector, startOffset: number(0), endOffset: number(0) },
-    async run({ selector, startOffset, endOffset }, { page }) {
+    description:
+      "Select text in an element: its first occurrence, or from startOffset up to, not including, endOffset of its value or textContent.",
+    input: {
+      selector,
+      text: z.optional(text(MAX_TEXT_CHARS)),
+      startOffset: z.optional(number(0)),
+      endOffset: z.optional(number(0)),
+    },
+    async run({ selector, text, startOffset: start, endOffset: end }, { page }) {
+      const wanted = start === undefined || end === undefined ? text : ([start, end] as [number, number]);
+      if (!wanted) throw new ToolError("INVALID_ARGUMENTS", "Give text, or startOffset and endOffset.");
       const { frameId, handle } = await page.waitForElement(selector);
-      return page.mutate(frameId, "selectRange", handle, startOffset, endOffset);
+      return page.mutate(frameId, "selectRange", handle, wanted);
     },
   }),
 ];

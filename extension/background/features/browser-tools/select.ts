@@ -1,6 +1,6 @@
 // Chooses options: of a native select, or of a list that the page draws, by opening, searching and clicking it.
 import { abortable, sleep } from "../../../../web/util/async";
-import { hasCode, ToolError } from "../../../shared/errors";
+import { hasCode, ignoreIfGone, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import type { ContentResult } from "../../platform/content-rpc";
 import { isMac } from "../../platform/key-events";
@@ -33,6 +33,8 @@ const showsAll = (shown: string, labels: string[]): boolean =>
 class DrawnList {
   /** Whether a choice has been added or dropped. Until then, a failure has changed nothing. */
   #hasChanged = false;
+  /** Whether it has shown that it takes several values. Some lists do only while they have them. */
+  #isMultiple = false;
 
   constructor(
     private readonly page: TabHandle,
@@ -43,10 +45,13 @@ class DrawnList {
   async select(wanted: string[], replaces: boolean): Promise<Selection> {
     const labels: string[] = [];
     try {
-      for (const value of wanted) labels.push(await this.#choose(value, wanted.length));
+      for (const value of wanted) {
+        labels.push(await this.#choose(value));
+        if (wanted.length > 1) await this.#requireMultiple(labels);
+      }
       if (replaces) await this.#dropOthers([...wanted, ...labels]);
       // A multiple list may mark its choices only on its options, which go when it closes.
-      const { isMultiple } = await this.#read("");
+      const isMultiple = this.#isMultiple || (await this.#read("")).isMultiple;
       const whileOpen = isMultiple ? await this.#waitForChoice(labels) : "";
       await this.#close(isMultiple ? 0 : CLOSE_MS);
       return this.#report(whileOpen || (await this.#waitForChoice(labels)), labels);
@@ -161,9 +166,10 @@ class DrawnList {
     return searched;
   }
 
-  /** Chooses one of `count` values, and returns its label. */
-  async #choose(wanted: string, count: number): Promise<string> {
-    const { chip } = await this.#read(wanted);
+  /** Chooses a value, and returns its label. */
+  async #choose(wanted: string, isRepeat = false): Promise<string> {
+    const { chip, isMultiple } = await this.#read(wanted);
+    this.#isMultiple ||= isMultiple;
     if (chip) return chip;
     const seen = new Set<string>();
     let state = await this.#find(wanted, seen);
@@ -173,6 +179,8 @@ class DrawnList {
         choices: [...seen].slice(0, 50),
       });
     if (match.isDisabled) throw await this.#refuse("ELEMENT_DISABLED", `“${wanted}” is disabled.`);
+    this.#isMultiple ||= state.isMultiple;
+    if (match.isChosen && (this.#isMultiple || isRepeat)) return match.label;
     await this.page.retry(async (tries) => {
       // A list that is loading or filtering replaces its options.
       if (tries > 0) state = await this.#read(wanted);
@@ -184,9 +192,26 @@ class DrawnList {
           : error;
       });
     });
-    if (count > 1 && !(await this.#read("")).isMultiple && !state.isMultiple)
-      throw new ToolError("INVALID_ARGUMENTS", `The list takes one value, and now has “${wanted}”.`);
-    return match.label;
+    // Some lists mark an option that is only highlighted, so it is clicked anyway. In others that drops it.
+    return match.isChosen && (await this.#wasDropped(match.label)) ? this.#choose(wanted, true) : match.label;
+  }
+
+  async #wasDropped(label: string): Promise<boolean> {
+    await this.#pause();
+    const shown = await this.#waitForChoice([label]).catch(ignoreIfGone);
+    return shown !== undefined && !showsAll(shown, [label]);
+  }
+
+  /** Throws if the list takes one value. One without a mark stays open after a choice, and keeps two. */
+  async #requireMultiple(labels: string[]): Promise<void> {
+    if (this.#isMultiple || (labels.length === 1 && !(await this.#closesWithin(CLOSE_MS)))) return;
+    if (labels.length > 1) await this.#waitForChoice(labels);
+    this.#isMultiple = (await this.#read("")).isMultiple;
+    if (!this.#isMultiple)
+      throw await this.#refuse(
+        "INVALID_ARGUMENTS",
+        `The list takes one value, and now has “${labels.at(-1)}”.`,
+      );
   }
 
   /** Drops the choices that `kept` does not name: by their chips, or else by their options. */
@@ -238,8 +263,7 @@ export async function chooseSuggestion(page: TabHandle, { frameId, handle }: Ele
     const list = await page.ask(frameId, "inspectSuggestions", handle);
     return list && (await new DrawnList(page, { frameId, handle: list }).chooseSuggestion(typed));
   } catch (error) {
-    if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return undefined;
-    throw error;
+    return ignoreIfGone(error);
   }
 }
 
@@ -271,9 +295,6 @@ export async function selectOptions(
   const options = { replaces, byKey: !isMac() };
   const step = await page.retry(() => page.mutate(frameId, "pickOptions", native, wanted, options));
   if (step !== "done") await pressKey(page, step);
-  const after = await page.ask(frameId, "inspectField", native).catch((error: unknown) => {
-    if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return undefined;
-    throw error;
-  });
+  const after = await page.ask(frameId, "inspectField", native).catch(ignoreIfGone);
   return { selected: after?.value };
 }

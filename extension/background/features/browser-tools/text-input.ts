@@ -1,9 +1,9 @@
 // Puts exact text into a field or an editor, and reads it back. The owner's clipboard is never used.
 import type { TextCheck } from "../../../content/automation/actions/text-check";
 import type { Editor } from "../../../content/automation/actions/text-entry";
-import { hasCode, ToolError } from "../../../shared/errors";
+import { ignoreIfGone, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
-import { pressKey, typeText } from "./key-input";
+import { isTypedByKeys, pressKey, typeText } from "./key-input";
 
 /** How many frames an editor gets to show the text, before a difference counts. */
 const MAX_CHECKS = 5;
@@ -62,8 +62,7 @@ async function readBack(page: TabHandle, check: () => Promise<TextCheck>): Promi
     page.receivedSecret ||= result.isSecret === true;
     return result;
   } catch (error) {
-    if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return { outcome: "unreadable" };
-    throw error;
+    return ignoreIfGone(error) ?? { outcome: "unreadable" };
   }
 }
 
@@ -99,17 +98,21 @@ export async function replaceText(page: TabHandle, field: ElementHandle, given: 
     });
 
   let method = "keyboard";
-  // An editor may wrap a selection in what is entered, as a link or a pair of brackets, so it is deleted first.
-  if ((await selectAll()) && (!text || keepsOwnText)) await pressKey(page, "Backspace");
-  if (text && keepsOwnText) method = await enterVerbatim(page, editor, text);
-  else if (kind === "rich" && BLOCK_SHORTCUT.test(text)) await page.input.insertText(text);
+  const isAtOnce = keepsOwnText || (kind === "rich" && (BLOCK_SHORTCUT.test(text) || !isTypedByKeys(text)));
+  // An editor may wrap a selection in what is entered at once, or not know of it yet, so it is deleted first.
+  if ((await selectAll()) && (!text || isAtOnce)) await pressKey(page, "Backspace");
+  // Many rich editors make paragraphs only of lines that are pasted.
+  if (text && isAtOnce && (keepsOwnText || text.includes("\n")))
+    method = await enterVerbatim(page, editor, text);
+  else if (text && isAtOnce) await page.input.insertText(text);
   else if (text) await typeText(page, text);
   let result = await check();
   if (text && kind !== "code" && canRetry(result)) {
-    // The page reacted to the keys, as by indenting, closing brackets or completing a word.
+    // The page changed the text, as by indenting, closing brackets or dropping blank lines. It gets it the other way.
     if ((await selectAll()) && kind === "rich") await pressKey(page, "Backspace");
-    await page.ask(frameId, "pasteText", handle, text);
-    method = "paste";
+    method = kind === "rich" && method === "paste" ? "keyboard" : "paste";
+    if (method === "paste") await page.ask(frameId, "pasteText", handle, text);
+    else await page.input.insertText(text);
     result = await check();
   }
   if (keepsOwnText) await pressKey(page, "ArrowRight");

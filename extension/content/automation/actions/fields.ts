@@ -1,4 +1,4 @@
-// The page's side of actions on form fields, the focus and the text selection.
+// The page's side of actions on form fields and the focus.
 import { isSecret } from "../../../../web/mirror/capture/secret-fields";
 import { matches } from "../../../../web/mirror/dom";
 import { ToolError } from "../../../shared/errors";
@@ -12,15 +12,13 @@ import {
   isUsable,
   isVisible,
 } from "../elements/describe-element";
-import { CODE_EDITORS, CODE_INPUTS } from "../elements/editor-text";
 import { find, queryDeep, submitButtonsFor } from "../elements/find";
 import { frameIdOf } from "../elements/frames";
-import { hidePrivateText, privacyModeOf } from "../elements/privacy";
+import { privacyModeOf } from "../elements/privacy";
 import { handleOf } from "../elements/refs";
-import { textsIn } from "../elements/secret-occurrences";
 import { TOGGLES } from "../elements/stand-ins";
+import { nextFrame } from "./actionability";
 import { listsOf, takesOnlyOptions } from "./choices";
-import { readAllCode, selectCodeRange } from "./code-selection";
 import { codeInputOf, isTextField, surfaceOf, TEXT_FIELDS } from "./editors";
 
 /** Input types whose text depends on the locale, each with an example of the value that it takes. */
@@ -76,8 +74,19 @@ export function inspectField(selector: string) {
   };
 }
 
-/** Sets a date, time, colour or range input. Throws if the browser would not accept the value. */
-export function setValue(selector: string, value: string): void {
+/** Moves a slider one step towards `origin`, and returns the key that undoes that. */
+function stepBack(slider: HTMLInputElement, origin: number): "ArrowUp" | "ArrowDown" | undefined {
+  if (slider.step.toLowerCase() === "any" || slider.valueAsNumber === origin) return undefined;
+  const rises = slider.valueAsNumber > origin;
+  slider.stepUp(rises ? -1 : 1);
+  return rises ? "ArrowUp" : "ArrowDown";
+}
+
+/**
+ * Sets a date, time, colour or range input. Throws if the browser would not accept the value. Many pages save a
+ * slider only after a key or a drag, so with `byKey` it stops one step short, and returns the key to press.
+ */
+export function setValue(selector: string, value: string, byKey: boolean) {
   const field = find(selector) as HTMLInputElement;
   const probe = Object.assign(field.cloneNode() as HTMLInputElement, { value });
   const isAccepted =
@@ -92,8 +101,18 @@ export function setValue(selector: string, value: string): void {
   if (isDisabled(field)) throw new ToolError("ELEMENT_DISABLED", "The field is disabled.");
   field.focus();
   if (field.readOnly) throw new ToolError("ELEMENT_NOT_EDITABLE", "The field is read-only.");
-  field.value = value;
-  dispatchChange(field);
+  const key = byKey && field.type === "range" ? stepBack(probe, field.valueAsNumber) : undefined;
+  if (field.value !== probe.value || !key) {
+    field.value = probe.value;
+    dispatchChange(field);
+  }
+  return key;
+}
+
+/** Whether a slider has come to rest at `value`. */
+export async function hasNumber(selector: string, value: string): Promise<boolean> {
+  await nextFrame();
+  return (find(selector) as HTMLInputElement).valueAsNumber === Number(value);
 }
 
 /** Focuses an element, and returns whether it took the focus. */
@@ -125,37 +144,6 @@ export function findSubmitButton(): string | undefined {
 export function findSearchBox(): string | undefined {
   const box = queryDeep(document, SEARCH_BOXES).find((one) => isTextField(one) && isUsable(one));
   return box && handleOf(box);
-}
-
-/** Selects the characters from `start` to `end` in an element or field. */
-export function selectRange(selector: string, start: number, end: number) {
-  const found = find(selector, true);
-  const isInEditor = matches(found, `:is(${CODE_EDITORS}) *`);
-  const editor = matches(found, CODE_INPUTS) ? found : isInEditor ? undefined : codeInputOf(found);
-  const element = editor ?? found;
-  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  const whole = editor ? readAllCode(editor) : isField ? element.value : element.textContent;
-  if (start > end || end > whole.length)
-    throw new ToolError("INVALID_ARGUMENTS", `The offsets must be in order, and at most ${whole.length}.`);
-  if (editor) selectCodeRange(editor, whole, start, end);
-  else if (isField) {
-    element.focus();
-    element.setSelectionRange(start, end);
-  } else {
-    const positionAt = (offset: number): [Node, number] => {
-      let left = offset;
-      for (const text of textsIn(element)) {
-        if (left <= text.length) return [text, left];
-        left -= text.length;
-      }
-      return [element, 0];
-    };
-    getSelection()?.setBaseAndExtent(...positionAt(start), ...positionAt(end));
-  }
-  const selectedText = isSecret(element)
-    ? fieldValue(element)
-    : hidePrivateText(whole.slice(start, end), element, surfaceOf(element));
-  return { selectedText, totalLength: isSecret(element) ? undefined : whole.length };
 }
 
 export function writeAttribute(selector: string, name: string, value: string): void {

@@ -103,15 +103,12 @@ export function pickOptions(
 function isMultiple(list: Element): boolean {
   const selector =
     "[aria-multiselectable=true],[role=menuitemcheckbox],[data-selection-mode=multiple] *,select[multiple],.ui.dropdown.multiple,.select2-selection--multiple";
-  const parts = [
-    list,
-    ...popupsOf(list),
-    ...optionsOf(list, earlier)
-      .slice(0, 1)
-      .flatMap((one) => one.closest("[role=listbox]") ?? []),
-  ];
+  const options = optionsOf(list, earlier);
+  const parts = [list, ...popupsOf(list), ...[options[0]?.closest("[role=listbox]") ?? []].flat()];
   return (
-    parts.some((one) => matches(one, selector) || one.querySelector(selector)) || chipsOf(list).length > 0
+    parts.some((one) => matches(one, selector) || one.querySelector(selector)) ||
+    chipsOf(list).length > 0 ||
+    options.filter((one) => one.role === "option" && isChosen(one)).length > 1
   );
 }
 

@@ -87,6 +87,10 @@ function compareWhole(field: Input, text: string): TextCheck {
   const check = compare(field, text, actual);
   const focused = focusedElement();
   if (check.outcome !== "different" || (focused && isWithin(field, focused))) return check;
+  // The first key may open an editor over a cell, which gets the text.
+  const moved =
+    focused && matches(focused, TEXT_FIELDS) && compare(focused as Input, text, (focused as Input).value);
+  if (text && moved && moved.outcome === "exact") return moved;
   const joined = textAcrossBoxes(field, focused);
   const isSpread = joined !== undefined && (joined === text || isReformatted(text, joined));
   return isSpread ? { outcome: "exact", value: check.value } : { ...check, isConsumed: true };

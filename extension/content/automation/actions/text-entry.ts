@@ -11,6 +11,8 @@ type Input = HTMLInputElement;
 
 /** How long a read-only field gets to unlock once it has the focus. */
 const UNLOCK_MS = 500;
+/** The longest wait for `selectionchange`. None comes if all was selected already. */
+const SELECTION_MS = 200;
 
 /** A field that has the focus. */
 export interface Editor {
@@ -63,10 +65,18 @@ export async function focusEditor(handle: string): Promise<Editor> {
 }
 
 /** Selects all of a field's own text, and returns whether it has any. */
-export function selectAll(handle: string): boolean {
+export async function selectAll(handle: string): Promise<boolean> {
   const field = currentField(handle);
   if (matches(field, TEXT_FIELDS)) field.select();
-  else getSelection()?.selectAllChildren(field);
+  else {
+    getSelection()?.selectAllChildren(field);
+    // An editor learns of it from `selectionchange`, which input would overtake.
+    await new Promise((resolve) => {
+      document.addEventListener("selectionchange", () => setTimeout(resolve), { once: true });
+      setTimeout(resolve, SELECTION_MS);
+    });
+    await nextFrame();
+  }
   return !!(field.value ?? field.textContent) || field.validity?.badInput === true;
 }
 

@@ -79,14 +79,20 @@ export function nameOf(element: Element): string {
   return hidePrivateText(shown, element, ...labelledBy, ...labels);
 }
 
-/** Returns the text of a `contenteditable` region. `innerText` alone would double its blank lines. */
-function editableText(region: Element): string {
-  const rows = [...region.childNodes];
-  const text = rows.every((row) => row instanceof HTMLDivElement)
-    ? rows.map((row) => renderedText(row).replace(/\n$/, "")).join("\n")
-    : renderedText(region);
-  return text.replace(/^\s*\n/, "").trimEnd();
+/** Returns text with one line for each paragraph. `innerText` alone would add blank lines between them. */
+function paragraphsOf(element: Element): string {
+  const rows = [...element.childNodes].filter((row) => row instanceof Element || row.textContent?.trim());
+  const isBlock = (row: Node): row is Element =>
+    row instanceof Element && /^(block|list-item)$/.test(getComputedStyle(row).display);
+  return rows.length > 0 && rows.every(isBlock)
+    ? rows.map(paragraphsOf).join("\n")
+    : renderedText(element).replace(/\n$/, "");
 }
+
+const editableText = (region: Element): string =>
+  paragraphsOf(region)
+    .replace(/^\s*\n/, "")
+    .trimEnd();
 
 /** Returns the value of a gauge, or of an ARIA widget that shows its value as its content. */
 function widgetValue(element: Element): string | undefined {

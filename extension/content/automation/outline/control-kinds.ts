@@ -23,7 +23,7 @@ const ROVING_ITEM =
 const FOCUS_GUARD =
   "[tabindex]:empty:not([aria-label],[title],[onclick],[role]:not([role=presentation],[role=none]))";
 /** Fields that pages hide behind a drawing of their own, and that tools can still set. */
-export const RESTYLED_FIELDS = `input:is([type=checkbox],[type=radio],[type=file],[type=range]),select,${CODE_INPUTS}`;
+const RESTYLED_FIELDS = `input:is([type=checkbox],[type=radio],[type=file],[type=range]),select,${CODE_INPUTS}`;
 /** A row needs a ref of its own, beside those of its cells, only to show such a state. */
 const ROW_WITH_STATE = "[aria-selected=true],[aria-expanded],[aria-level],[aria-disabled=true]";
 
@@ -45,12 +45,20 @@ const areaOf = ([left, top, right, bottom]: Box): number => (right - left) * (bo
 export const fills = (inner: Box, outer: Box): boolean =>
   areaOf(inner) > 0.6 * areaOf(outer) && areaOf(inner) <= 1.1 * areaOf(outer);
 
+/** Whether a hidden field stands behind a drawing that is shown. It may have a one-pixel wrapper of its own. */
+export function isRestyledField({ element, parent }: Clip): boolean {
+  if (!parent || !matches(element, RESTYLED_FIELDS)) return false;
+  const [left, top, right, bottom] = parent.box;
+  const isWrapper = parent.element.childElementCount === 1 && Math.max(right - left, bottom - top) <= 1;
+  return parent.isShown || (isWrapper && !!parent.parent?.isShown);
+}
+
 /** Whether a label's field has a ref of its own. */
 export function hasListedField({ control }: HTMLLabelElement): boolean {
   if (!control?.checkVisibility({ visibilityProperty: true }) || privacyModeOf(control) === "block")
     return false;
   const clip = Clip.of(control);
-  return clip.isShown || (matches(control, RESTYLED_FIELDS) && !!clip.parent?.isShown);
+  return clip.isShown || isRestyledField(clip);
 }
 
 /** Whether an element without a role adds nothing to the control around it. */

@@ -94,9 +94,10 @@ function nameOfControl({ element, kind, showsContent }: Control): string {
 function textBesideName({ element, kind, showsContent }: Control, name: string): string {
   if (showsContent || kind === "cell" || matches(element, "input,select,textarea,canvas,video,audio"))
     return "";
-  if (name && !matches(element, "[aria-label],[aria-labelledby]")) return "";
+  const hasLabel = !!(element as HTMLButtonElement).labels?.length;
+  if (name && !hasLabel && !matches(element, "[aria-label],[aria-labelledby]")) return "";
   const text = element.textContent.trim() && safeLineOf(element);
-  const isTelling = name ? /\d/.test(text) || matches(element, "[aria-haspopup]") : true;
+  const isTelling = !name || hasLabel || /\d/.test(text) || matches(element, "[aria-haspopup]");
   return isTelling && !name.toLowerCase().includes(text.toLowerCase()) ? text : "";
 }
 

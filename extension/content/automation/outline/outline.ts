@@ -11,14 +11,15 @@ import { frameIdOf } from "../elements/frames";
 import { privacy, privacyModeOf } from "../elements/privacy";
 import { safeTextOf } from "../elements/secret-occurrences";
 import { arrangeLines, dropWrapper } from "./block-lines";
+import { canvasTableLines } from "./canvas-table";
 import { Clip } from "./clipping";
 import {
   type Candidate,
   gridKindOf,
   hasListedField,
   isContainer,
+  isRestyledField,
   kindOf,
-  RESTYLED_FIELDS,
 } from "./control-kinds";
 import { createCursorTest } from "./cursors";
 import { drawnValueOf, MAX_NAME_CHARS, pictureTextOf } from "./describe-control";
@@ -161,7 +162,7 @@ class Walk {
     const rows: Row[] = [];
     Object.assign(scope, { table: { rows, isGrid }, row: undefined, cell: undefined });
     writer.endLine();
-    this.#visitContent(scope, outer, tag, isGrid ? "grid" : this.#kindOf(scope, outer));
+    this.#visitContent(scope, tag, isGrid ? "grid" : this.#kindOf(scope, outer));
     if (scope.isVisible && scope.clip.isShown) writer.addLines(tableLines(scope, rows, isGrid));
     else
       writer.addLines(rows.flatMap(({ lines, cells }) => [...lines, ...cells.flatMap((cell) => cell.lines)]));
@@ -177,7 +178,7 @@ class Walk {
     // A cell that is cut off at the side must not read as empty.
     scope.clip.showFullWidth();
     const hasCells = isGrid && element.querySelector("td,th,[role$=cell],[role$=header]");
-    this.#visitContent(scope, outer, tag, hasCells ? gridKindOf(element, "row") : this.#kindOf(scope, outer));
+    this.#visitContent(scope, tag, hasCells ? gridKindOf(element, "row") : this.#kindOf(scope, outer));
     if (!table) outer.writer.addLines(tableLines(scope, scope.table.rows, false));
   }
 
@@ -187,7 +188,7 @@ class Walk {
     outer.row?.cells.push({ element, lines: writer.lines });
     Object.assign(scope, { writer, table: undefined, row: undefined, cell: element });
     const kind = outer.table?.isGrid ? gridKindOf(element, "cell") : this.#kindOf(scope, outer);
-    this.#visitContent(scope, outer, tag, kind);
+    this.#visitContent(scope, tag, kind);
   }
 
   #visitBox(scope: Scope, outer: Scope, tag: string, display: string): void {
@@ -203,7 +204,7 @@ class Walk {
     const isMarked = this.withControls && (/^h[1-6]$/.test(tag) || (tag === "li" && isBlock));
     if (isMarked) writer.prefix = tag === "li" ? "- " : `${"#".repeat(Math.max(3, Number(tag[1]) + 1))} `;
     const start = writer.lines.length;
-    this.#visitContent(scope, outer, tag, kind);
+    this.#visitContent(scope, tag, kind);
     if (isMarked) writer.prefix = "";
     if (!isBlock) return;
     writer.endLine();
@@ -215,10 +216,9 @@ class Walk {
   }
 
   /** Writes an element as a frame, a control, a picture or a value, and then its children unless that says all. */
-  #visitContent(scope: Scope, outer: Scope, tag: string, kind: string | undefined): void {
+  #visitContent(scope: Scope, tag: string, kind: string | undefined): void {
     const { element, writer, clip, region } = scope;
-    const isShown =
-      scope.isVisible && (clip.isShown || (outer.clip.isShown && matches(element, RESTYLED_FIELDS)));
+    const isShown = scope.isVisible && (clip.isShown || isRestyledField(clip));
     let isLeaf = /^(select|textarea|input|i?frame|video|audio|canvas|progress|meter)$/.test(tag);
     const frameId =
       isShown && !scope.isMasked && /^(i?frame|object)$/.test(tag) ? frameIdOf(element) : undefined;
@@ -242,6 +242,7 @@ class Walk {
       scope.isInControl ||=
         kind === "control" && !matches(element, "[role=treeitem],[role=combobox],[role=listbox]");
     } else if (isShown) isLeaf = this.#addDescription(scope) || isLeaf;
+    if (tag === "canvas" && isShown) writer.addLines(canvasTableLines(scope));
     if (isLeaf || (clip.overflow && clip.style.getPropertyValue("content-visibility") === "hidden")) return;
     const field = this.withControls && element instanceof HTMLLabelElement && element.control;
     if (field && !this.labels.has(field) && isNameOfField(element)) {

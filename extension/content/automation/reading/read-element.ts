@@ -7,6 +7,7 @@ import { attributeOf, fieldValue, infoOf, isVisible } from "../elements/describe
 import { CODE_EDITORS, CODE_INPUTS, editorTextOf } from "../elements/editor-text";
 import { find } from "../elements/find";
 import { hidePrivateText, safeTruncate } from "../elements/privacy";
+import { canvasTableOf } from "../outline/canvas-table";
 import { lineText } from "../outline/lines";
 import { outline } from "../outline/outline";
 
@@ -36,7 +37,7 @@ export function readText(selector: string, maxChars: number = MAX_TEXT_CHARS) {
     value,
     partial: editor?.partial
       ? `The editor draws only ${editor.partial}.`
-      : element instanceof HTMLCanvasElement
+      : element instanceof HTMLCanvasElement && !canvasTableOf(element)
         ? "What a canvas draws is not text. Use capture_screenshot."
         : undefined,
   };

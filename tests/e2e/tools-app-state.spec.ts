@@ -1,0 +1,139 @@
+// Widgets that keep their state apart from the DOM: a tool's result must be what the app holds.
+import { buildSync } from "esbuild";
+import { type Agent, expect, test } from "./harness";
+
+const js = async (agent: Agent, code: string) =>
+  JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
+
+test("Draft.js holds the text that replaced its paragraphs, or a part of them", async ({ agent, site }) => {
+  const contents = `import { ContentState, Editor, EditorState } from "draft-js";
+    import { createElement, useState } from "react";
+    import { createRoot } from "react-dom/client";
+    function App() {
+      const [editorState, onChange] = useState(() => EditorState.createWithContent(ContentState.createFromText("Old one\\nOld two")));
+      window.blocks = editorState.getCurrentContent().getBlocksAsArray().map((block) => block.getText());
+      return createElement(Editor, { editorState, onChange });
+    }
+    createRoot(document.querySelector("#app")).render(createElement(App));`;
+  const [bundle] = buildSync({
+    stdin: { contents, resolveDir: "." },
+    define: { global: "window" },
+    bundle: true,
+    write: false,
+  }).outputFiles;
+  site.route("/draft.js", (_, response) => response.end(bundle.text));
+  await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/draft.js></script>") });
+  const selector = "[contenteditable]";
+  for (const text of ["One\n\nTwo", "Short", "1. Item", "Long. ".repeat(50), "First part\nSecond part"]) {
+    await agent.call("type_text", { selector, text });
+    expect(await js(agent, "blocks")).toEqual(text.split("\n"));
+    expect(await agent.call("get_text", { selector })).toMatchObject({ value: text.trimEnd() });
+  }
+  await agent.call("select_text_range", { selector, text: "Second" });
+  await agent.call("insert_text", { text: "Last" });
+  expect(await js(agent, "blocks")).toEqual(["First part", "Last part"]);
+  await agent.call("select_text_range", { selector, text: "part\nLast" });
+  await agent.call("insert_text", { text: "and only" });
+  expect(await js(agent, "blocks")).toEqual(["First and only part"]);
+  await agent.call("clear_input", { selector });
+  expect(await js(agent, "blocks")).toEqual([""]);
+});
+
+test("text is selected by its words, unless it is private", async ({ agent, owner, site }) => {
+  await owner.change({ maskSelectors: ["#masked"] });
+  const html = `<div id=prose>\n  <p>Red\n   fish</p><p>Blue <b>fish</b></p></div>
+    <p id=masked>Salary 900</p><input id=pin type=password value=opal-7>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const select = (text: string) => agent.call("select_text_range", { selector: "#prose", text });
+  expect(await select("fish")).toMatchObject({ selectedText: "fish", matchCount: 2 });
+  await select("Red fish\nBlue");
+  expect(await js(agent, "String(getSelection())")).toBe("Red fish\n\nBlue");
+  expect(await agent.fail("select_text_range", { selector: "#prose", text: "cod" })).toContain(
+    "does not hold",
+  );
+  expect(await agent.fail("select_text_range", { selector: "#prose" })).toContain("Give text");
+  for (const [selector, text] of Object.entries({ "#masked": "900", "#pin": "opal" }))
+    expect(await agent.fail("select_text_range", { selector, text })).toContain("private text");
+});
+
+test("a slider that saves after a key gets one, and one that refuses says so", async ({ agent, site }) => {
+  const html = `<input id=saved type=range min=0 max=2 step=0.1 value=1 onkeyup="this.title = this.value">
+    <input id=coarse type=range onkeydown="event.preventDefault(); this.value -= 10">
+    <input id=capped type=range oninput="this.value = Math.min(this.value, 60)">`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  for (const text of ["1.1", "2", "0.3", "0"]) {
+    expect(await agent.call("type_text", { selector: "#saved", text })).toMatchObject({ value: text });
+    expect(await js(agent, "saved.title")).toBe(text);
+  }
+  expect(await agent.call("type_text", { selector: "#coarse", text: "73" })).toMatchObject({ value: "73" });
+  expect(await agent.fail("type_text", { selector: "#capped", text: "90" })).toMatch(/STATE_MISMATCH.*"60"/s);
+});
+
+test("a list whose options toggle keeps a choice that it had", async ({ agent, site }) => {
+  const options = ["Red", "Green", "Blue"].map((name) => `<div role=option>${name}</div>`).join("");
+  const list = (id: string) =>
+    `<button id=${id} role=combobox aria-controls=${id}-list>None</button><div id=${id}-list role=listbox hidden>${options}</div>`;
+  const html = `${list("many")}${list("one")}<script>
+    for (const button of [many, one]) {
+      const popup = button.nextSibling;
+      button.onclick = () => (popup.hidden = false);
+      addEventListener("keydown", ({ key }) => key === "Escape" && (popup.hidden = true));
+      popup.onclick = ({ target }) => {
+        for (const option of popup.children)
+          if (option === target) option.ariaSelected = option.ariaSelected !== "true";
+          else if (button === one) option.ariaSelected = false;
+        button.textContent = [...popup.querySelectorAll("[aria-selected=true]")].map((one) => one.textContent).join() || "None";
+        popup.hidden = button === one;
+      };
+    }</script>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  for (const [id, args, shown] of [
+    ["one", { value: "Red" }, "Red"],
+    ["one", { value: "Red" }, "Red"],
+    ["many", { value: "Red" }, "Red"],
+    ["many", { value: "Red" }, "Red"],
+    ["many", { values: ["Green", "Blue"] }, "Green,Blue"],
+    ["many", { value: "Blue" }, "Green,Blue"],
+    ["many", { values: ["Red"] }, "Red"],
+  ] as const) {
+    expect(await agent.call("select_option", { selector: `#${id}`, ...args })).not.toHaveProperty("note");
+    expect(await js(agent, `[${id}.textContent, ${id}.nextSibling.hidden].join(" ")`)).toBe(`${shown} true`);
+  }
+  expect(await agent.fail("select_option", { selector: "#one", values: ["Blue", "Green"] })).toContain(
+    "takes one value, and now has “Blue”",
+  );
+});
+
+test("typing in a cell counts when the first key opens an editor over it", async ({ agent, site }) => {
+  const html = `<div id=cell contenteditable onkeydown="editor.hidden = false; editor.focus()">Old</div>
+    <textarea id=editor hidden></textarea>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  expect(await agent.call("type_text", { selector: "#cell", text: "42" })).toMatchObject({ value: "42" });
+  expect(await js(agent, "editor.value")).toBe("42");
+});
+
+test("labelled list buttons, fields in one-pixel wrappers and a canvas's table are read", async ({
+  agent,
+  owner,
+  site,
+}) => {
+  await owner.change({ maskSelectors: [".salary"] });
+  const hidden = "position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%)";
+  const html = `<p><label for=size>Size</label><button id=size aria-haspopup=listbox>Large</button></p>
+    <div style="width:20px;height:20px"><div style="${hidden}"><input type=range aria-label=Heat value=30></div></div>
+    <label><span style="${hidden}"><input type=checkbox checked></span>Gift wrap</label>
+    <div style="height:0;overflow:hidden"><p>Closed</p><div><div style="${hidden}"><input type=checkbox aria-label=Folded></div></div></div>
+    <canvas><table role=grid aria-rowcount=90><thead><tr aria-rowindex=1><th>Name<th>Debit<th>Credit
+    <tbody><tr aria-rowindex=2><td>Rent<td><td>50<tr aria-rowindex=3><td>Pay<td class=salary>7391<td></table></canvas>
+    <p id=notes contenteditable></p><script>notes.innerHTML = "<p>One</p><p><br></p><ul><li>Two</li></ul>"</script>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const { snapshot } = await agent.call("get_page_snapshot");
+  expect(snapshot).toContain('button "Size" = "Large"');
+  expect(snapshot).toContain('slider "Heat" = "30"');
+  expect(snapshot).toContain('checkbox "Gift wrap" [checked]');
+  expect(snapshot).toContain('= "One\\n\\nTwo"');
+  expect(snapshot).not.toMatch(/Folded|7391/);
+  const table = /\[90 rows.*Only rows 1.3 are drawn.*\nName \| Debit \| Credit\nRent \| \| 50\n/;
+  expect(snapshot).toMatch(table);
+  expect((await agent.call("get_text", { selector: "canvas" })).text).toMatch(table);
+});
