@@ -14,6 +14,7 @@ import type { Capabilities } from "./features/capabilities/capabilities";
 import type { History } from "./features/history/history";
 import type { Memory } from "./features/memory/memory";
 import type { Recorder } from "./features/recording/recorder";
+import type { Edits } from "./features/site-maps/draft";
 import type { Installations } from "./features/site-maps/installations";
 import type { SiteMaps } from "./features/site-maps/site-maps";
 import type { WorkflowOffers } from "./features/site-maps/workflow-offers";
@@ -100,31 +101,35 @@ export function createUiApi(parts: UiApiParts) {
       "usage",
     ]),
     installations: expose(parts.installations, ["list"]),
-    maps: expose(parts.maps, [
-      "author",
-      "cancel",
-      "check",
-      "crawl",
-      "discardDraft",
-      "draft",
-      "edit",
-      "editDraft",
-      "eraseRevisions",
-      "findFor",
-      "install",
-      "keep",
-      "keepDraft",
-      "publish",
-      "publishDraft",
-      "published",
-      "read",
-      "remove",
-      "report",
-      "review",
-      "search",
-      "state",
-      "withdraw",
-    ]),
+    maps: {
+      ...expose(parts.maps, [
+        "author",
+        "cancel",
+        "check",
+        "crawl",
+        "discardDraft",
+        "draft",
+        "edit",
+        "editDraft",
+        "eraseRevisions",
+        "findFor",
+        "install",
+        "keep",
+        "keepDraft",
+        "publish",
+        "published",
+        "read",
+        "remove",
+        "report",
+        "review",
+        "search",
+        "state",
+        "withdraw",
+      ]),
+      // A stale copy could publish again what another browser has erased.
+      publishDraft: (id: string, edits: Edits) =>
+        parts.sync.now().then(() => parts.maps.publishDraft(id, edits)),
+    },
     memory: expose(parts.memory, ["clear", "enable", "import", "remove", "save", "state"]),
     providers: {
       ...expose(parts.providers, ["listPrice", "models", "save", "state"]),

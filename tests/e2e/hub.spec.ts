@@ -5,20 +5,24 @@ import { expectAccessible } from "./harness/accessibility";
 import { startMapping } from "./harness/app-maps";
 
 const ADMIN = "node_modules/startbootstrap-sb-admin-2";
+const ACTION = `<a href="/payees/7/primary">Use this one</a>`;
 const MARKUP = `<img src=x onerror="document.title='ran'"></script>'"`;
 
 /** Maps the site on `host` and publishes the map. Tests share the hub, so each has its own host and handle. */
 async function publishMap({ owner, site, server }, host: string, handle: string) {
   const design = { change: (html: string) => html };
   const extra = `<a href="/signout">Leave</a><a href="/x" data-method="post">X</a><a href="/orders/90210?token=SECRET">Order of a@b.example</a>`;
-  site.route("*", ({ url, method }, response) => {
+  site.route("*", ({ url, method, headers }, response) => {
     expect(method).toBe("GET");
     const name = url.match(/^\/(login|tables|register|cards)\.html/)?.[1] ?? (url === "/" && "blank");
     if (!name) return response.writeHead(404).end(/\.(html)|orders/.test(url) ? "<p>Not found" : "");
     response
       .writeHead(200, { "Content-Type": "text/html" })
-      .end(design.change(readFileSync(`${ADMIN}/${name}.html`, "utf8")) + extra);
+      .end(
+        design.change(readFileSync(`${ADMIN}/${name}.html`, "utf8")) + extra + (headers.cookie ? ACTION : ""),
+      );
   });
+  await owner.context.addCookies([{ name: "session", value: "1", url: site.url("/", host) }]);
   await owner.open(site.url("/login.html?next=SECRET", host));
   const panel = await startMapping(owner);
   await expect(panel.getByRole("progressbar")).toBeVisible();
@@ -40,7 +44,7 @@ test("a site is mapped without side effects, and its published map holds nothing
   page,
 }) => {
   await publishMap({ owner, site, server }, "admin.test", "Mapper");
-  expect(site.requests.filter((path) => /^\/(signout|x)$/.test(path))).toEqual([]);
+  expect(site.requests.filter((path) => /^\/(signout|x|payees.*)$/.test(path))).toEqual([]);
 
   await page.goto(`${server.url}/sitemaps`);
   await page.getByLabel("Words").fill("DASHBOARD templ");

@@ -319,3 +319,46 @@ test("another browser's session is replayed with a warning, and its deletion tra
     { source: "mcp" },
   ]);
 });
+
+test("a review publishes nothing that another tab or browser has just removed", async ({
+  owner,
+  newOwner,
+  server,
+}) => {
+  const [a, b] = await joined(owner, await newOwner());
+  const pages = {
+    "/": { title: "Home" },
+    "/gifts": { title: "Gifts for Tobias" },
+    "/cure": { title: "Clinic" },
+  };
+  await ask(a, "maps", "keep", SiteMap.parse({ domain: "stale.test", pages }));
+  for (const panel of [a, b]) {
+    await ask(panel, "sync", "enable", "maps", true);
+    await ask(panel, "sync", "now");
+  }
+  await go(b, "Site maps");
+  await ask(b, "maps", "edit", "own:stale.test");
+  await b.getByLabel("Your handle").fill("stale-copy");
+  await ask(
+    a,
+    "maps",
+    "keep",
+    SiteMap.parse({ domain: "stale.test", pages: { "/": pages["/"], "/cure": pages["/cure"] } }),
+  );
+  await ask(a, "sync", "now");
+  const publish = () => b.getByRole("button", { name: "Publish", exact: true }).click();
+  await publish();
+  await expect(b.getByRole("alert")).toContainText("This map changed while you were reviewing it");
+  await expect(b.getByRole("checkbox", { name: "Gifts for Tobias" })).toHaveCount(0);
+  await expect(b.getByRole("checkbox", { name: "Clinic" })).toBeChecked();
+
+  const [{ id }] = (await ask(b, "maps", "state")).drafts;
+  await ask(b, "maps", "editDraft", id, { removed: ["Clinic"] });
+  await publish();
+  await expect(b.getByRole("alert")).toContainText("edited in another tab");
+  await publish();
+  await expect(b.getByRole("list", { name: "Published maps" })).toContainText("stale.test");
+  const published = await (await fetch(`${server.url}/api/hub/maps/stale.test`)).text();
+  expect(published).toContain("Home");
+  expect(published).not.toMatch(/Tobias|Clinic/);
+});

@@ -152,6 +152,18 @@ test("editing an installed map leaves one's own alone, and another review's work
   expect((await newest()).edits.category).toBe("unsaved");
 });
 
+test("a description that both sides changed is quoted, and the choice to erase stays", async () => {
+  const { maps, newest } = await siteMaps();
+  await maps.keep(mapWith({ description: "Old" }));
+  await maps.edit("own:a.example");
+  const { id, edits } = await newest();
+  await maps.keep(mapWith({ description: "Theirs" }));
+  await expect(maps.keepDraft(id, { ...edits, description: "Mine", erasesEarlier: true })).rejects.toThrow(
+    "Its description is now “Theirs”, which yours would replace",
+  );
+  expect(await newest()).toMatchObject({ map: { description: "Mine" }, edits: { erasesEarlier: true } });
+});
+
 test("a change that arrives during a review is merged, and shown before it is saved", async () => {
   const { maps, newest } = await siteMaps();
   await maps.keep(mapWith({ tips: ["Old", "Dropped"] }));

@@ -17,13 +17,21 @@ test.each([
   ["/x", "Cerrar sesión"],
   ["/%E9%80%80%E5%87%BA", ""],
   ["/items/3/delete", ""],
+  ["/accounts/wishlists/ffxm4s/add/1/", "Gifts"],
+  ["/accounts/addresses/1/default_for_shipping/", ""],
+  ["/x", "Add to favourites"],
   ["/report.pdf", ""],
 ])("%s %s is not followed", (path, label) => expect(isRiskyLink(url(path), label)).toBe(true));
 
-test.each(["/login", "/clearance", "/catalog/outdoor.html", "/docs/v1.2", "/100%"])(
-  "%s is followed",
-  (path) => expect(isRiskyLink(url(path))).toBe(false),
-);
+test.each([
+  "/login",
+  "/admin/user/add/",
+  "/blog/2024/how-to-add",
+  "/clearance",
+  "/catalog/outdoor.html",
+  "/docs/v1.2",
+  "/100%",
+])("%s is followed", (path) => expect(isRiskyLink(url(path))).toBe(false));
 
 test.each([
   ["Inbox – someone@a.example", "Inbox – [removed]"],

@@ -340,7 +340,7 @@ manifest-hash = Manifest { $hash }
 ## app-offer.tsx
 
 app-offer = This site seems to run an app
-app-offer-hint = A map of the app serves every installation with the mark “{ $mark }”, and does not name this one. It covers { $root }, and gets a review of its own.
+app-offer-hint = A map of the app serves every installation with the mark “{ $mark }”. It covers { $root }, and gets a review of its own. That leaves out this address, but titles and pages may still name this installation.
 map-the-app = Map the app
 
 ## map-review.tsx
@@ -352,6 +352,7 @@ map-graph-hint = Grey pages were linked to, but not visited.
 map-graph = Pages and the links between them
 line-left-out = “{ $text }” is left out. Tick it above to include it.
 review-title = Review the map of { $domain }
+review-changed-elsewhere = This review was edited in another tab, and now shows those edits. Look it over, and save again.
 review-replaces = Saving replaces your map of this site.
 description = Description
 category = Category

@@ -340,7 +340,7 @@ manifest-hash = Manifiesto { $hash }
 ## app-offer.tsx
 
 app-offer = Este sitio parece usar una aplicación
-app-offer-hint = Un mapa de la aplicación sirve para todas las instalaciones con la marca «{ $mark }», y no nombra esta. Abarca { $root }, y tiene su propia revisión.
+app-offer-hint = Un mapa de la aplicación sirve para todas las instalaciones con la marca «{ $mark }». Abarca { $root }, y tiene su propia revisión. Esta omite la dirección, pero los títulos y las páginas aún pueden nombrar esta instalación.
 map-the-app = Mapear la aplicación
 
 ## map-review.tsx
@@ -352,6 +352,7 @@ map-graph-hint = Las páginas grises tienen enlaces, pero no se visitaron.
 map-graph = Páginas y enlaces entre ellas
 line-left-out = «{ $text }» queda fuera. Márcalo arriba para incluirlo.
 review-title = Revisa el mapa de { $domain }
+review-changed-elsewhere = Esta revisión se editó en otra pestaña, y ahora muestra esos cambios. Revísala y vuelve a guardar.
 review-replaces = Al guardar se sustituye tu mapa de este sitio.
 description = Descripción
 category = Categoría

@@ -16,7 +16,7 @@ import {
   withBackgroundTab,
 } from "./background-tab";
 import { listStrings, mentionsAny, withoutStrings } from "./map-strings";
-import { isRiskyLink } from "./risky-links";
+import { isRiskyLink, mayActOnRecord } from "./risky-links";
 import { type ComparedPage, compareSignedOut, findOwnerNames, findSignedInOnly } from "./signed-out";
 
 /** How many links away from the start a crawl goes. */
@@ -70,8 +70,9 @@ export function crawl(
   enqueue(new URL(start.origin), 0);
   if (!isRiskyLink(start)) enqueue(start, 0);
 
-  function addPage(inventory: PageInventory, depth: number): void {
-    const { url, title, elementCount, links, forms, selectors } = inventory;
+  function addPage({ signedIn, signedOut }: ComparedPage, depth: number): void {
+    const { url, title, elementCount, links, forms, selectors } = signedIn;
+    const publicLinks = new Set(signedOut.flatMap((view) => view.links.map((link) => link.url)));
     const from = anonymizePath(new URL(url));
     if (map.pages[from] && !map.pages[from].discovered) return;
     const pageTitle = from.includes(ID_PLACEHOLDER) ? "" : anonymizeLabel(title);
@@ -99,7 +100,8 @@ export function crawl(
       if (isNewMenuItem && map.navigation.length < MAX_MENU_ITEMS) map.navigation.push({ label, path: to });
       const isNewLink = !map.pageLinks.some((known) => known.from === from && known.to === to);
       if (isNewLink && map.pageLinks.length < MAX_LINKS) map.pageLinks.push({ from, to, label });
-      enqueue(target, depth + 1);
+      // Account pages have links such as `/addresses/1/primary`, which act when they are loaded.
+      if (publicLinks.has(link.url) || !mayActOnRecord(to)) enqueue(target, depth + 1);
     }
   }
 
@@ -121,7 +123,7 @@ export function crawl(
       const views = await compareSignedOut(frame, url, page, privacy, signal);
       const seen = root ? withoutPrefix(root, views) : views;
       if (!seen) continue;
-      addPage(seen.signedIn, depth);
+      addPage(seen, depth);
       compared.push(seen);
     }
     if (Object.keys(map.pages).length === 0) throw new Error(`No page of ${start.host} could be read.`);

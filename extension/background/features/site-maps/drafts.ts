@@ -29,6 +29,19 @@ type NewDraft = Pick<Draft, "source" | "map" | "target" | "base" | "origin" | "h
 const installationHost = ({ map, origin }: NewDraft): string[] =>
   [(map.app && origin && siteOf(origin)) || ""].filter((host) => host.includes("."));
 
+/** Tells the owner that a review has taken in another change, and quotes any text that theirs would replace. */
+function describeMerge(theirs: SiteMap, base: SiteMap | undefined, merged: SiteMap): string {
+  const conflicts = (["description", "category"] as const)
+    .filter((field) => theirs[field] !== (base?.[field] ?? "") && theirs[field] !== merged[field])
+    .map((field) => `Its ${field} is now “${theirs[field]}”, which yours would replace.`);
+  const taken = conflicts.length > 0 ? "any other changes" : "those changes too";
+  return [
+    "This map changed while you were reviewing it.",
+    ...conflicts,
+    `The review now has ${taken}: look it over, and save again.`,
+  ].join(" ");
+}
+
 export class Drafts {
   readonly #drafts = new Collection("mapDrafts", Draft);
   readonly #lastReviews = new Collection("mapReviews", LastReview);
@@ -88,12 +101,11 @@ export class Drafts {
       if (current && canonicalJson(current) !== canonicalJson(draft.base ?? null)) {
         const map = withChangesOf(current, draft.base, withTypedNotes(draft.map, edits));
         const { removed, kept, handle } = edits;
-        const merged = { ...draft, map, base: current, edits: { removed, kept, handle } };
+        const erasesEarlier = edits.erasesEarlier || draft.edits.erasesEarlier;
+        const merged = { ...draft, map, base: current, edits: { removed, kept, handle, erasesEarlier } };
         await this.#drafts.put(crypto.randomUUID(), merged);
         await this.#drafts.put(id, null);
-        throw new Error(
-          "This map changed while you were reviewing it. The review now has those changes too: look it over, and save again.",
-        );
+        throw new Error(describeMerge(current, draft.base, map));
       }
       const { map } = applyReview(draft, edits);
       if (Object.keys(map.pages).length === 0) throw new Error("A map needs a page. Tick at least one.");

@@ -1,6 +1,6 @@
 // Lets the owner read and edit a site map, string by string, before it is saved or published.
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { relativeTime } from "../../../../web/ui/format";
@@ -10,6 +10,7 @@ import { type Action, useAction, useLoaded } from "../../../../web/ui/use-async"
 import { applyReview, type Draft, type Edits, linesOf } from "../../../background/features/site-maps/draft";
 import { mentionsAny } from "../../../background/features/site-maps/map-strings";
 import { rich, t } from "../../../i18n/messages";
+import { canonicalJson } from "../../../shared/canonical-json";
 import { Field, inputProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -80,6 +81,23 @@ function MapReview({
     setEdits((before) => ({ ...before, ...changes }));
     void autosave.act(() => worker.maps.editDraft(id, changes));
   };
+  /** Shows what another tab has done in this review. Returns whether there was anything. */
+  const takeOtherTabsEdits = async () => {
+    const stored = (await worker.maps.draft(id)).edits;
+    const hasChanged = !autosave.error && canonicalJson(stored) !== canonicalJson(edits);
+    if (hasChanged) setEdits(stored);
+    return hasChanged;
+  };
+  useEffect(() => {
+    const onFocus = () => void takeOtherTabsEdits().catch(console.info);
+    addEventListener("focus", onFocus);
+    return () => removeEventListener("focus", onFocus);
+  });
+  const save = (send: () => Promise<void>) =>
+    act(async () => {
+      if (await takeOtherTabsEdits()) throw new Error(t("review-changed-elsewhere"));
+      await send();
+    });
   const { map, strings } = useMemo(() => applyReview(draft, edits), [edits]);
   const { domain } = map;
   const isInstalled = draft.source === "installed";
@@ -165,14 +183,14 @@ function MapReview({
             label={t("publish")}
             variant={isInstalled ? undefined : "primary"}
             disabled={busy}
-            onClick={() => act(() => worker.maps.publishDraft(id, { ...edits, erasesEarlier }))}
+            onClick={() => save(() => worker.maps.publishDraft(id, { ...edits, erasesEarlier }))}
           />
         )}
         <Button
           label={t("keep-without-publishing")}
           variant={isInstalled ? "primary" : undefined}
           disabled={busy}
-          onClick={() => act(() => worker.maps.keepDraft(id, edits))}
+          onClick={() => save(() => worker.maps.keepDraft(id, edits))}
         />
         <Confirm label={t("discard")} onConfirm={() => act(() => worker.maps.discardDraft(id))} />
       </div>
