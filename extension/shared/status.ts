@@ -29,7 +29,7 @@ export interface AgentStatus {
 
 /** A grant as the server lists it, with what this browser has recorded of it. Its scope is the recorded one. */
 export interface ListedGrant extends Grant {
-  /** `pairing` has yet to connect, and `unknown` was not issued by this browser, and so gets nothing. */
+  /** `pairing` has yet to connect, and `unknown` is refused: it was revoked, or not issued here. */
   encryption: "verified" | "unverified" | "pairing" | "plain" | "unknown";
   /** The number to compare with the device's, if it typed a code. */
   number?: string;

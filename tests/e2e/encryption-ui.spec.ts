@@ -75,12 +75,19 @@ test("a QR link is verified at once, and its lock opens while a stock viewer wat
   await button(popup, "Pair a dashboard").click();
   await button(popup, "Copy link").click();
   await expectAccessible(popup);
-  await page.goto(await popup.evaluate(() => window.copied));
+  const pairingLink = await popup.evaluate(() => window.copied);
+  await page.goto(`${pairingLink}.`);
+  await expect(page.getByRole("alert")).toContainText("cut off or has something added");
+  await page.goto("about:blank");
+  await page.goto(pairingLink);
   await expectState(page, "live");
   await expect(lock(page)).toHaveAccessibleName("End-to-end encrypted");
   await expect(page.getByTestId("mirror")).toHaveAttribute("data-encrypted", "true");
   await expect(popup.getByText("Encrypted and verified")).toBeVisible();
+  await lock(page).dblclick();
+  await expect(page.getByRole("dialog")).toBeVisible();
   await expect(number(page)).toHaveCount(0);
+  await page.keyboard.press("Escape");
 
   await popup.getByText("Share a view-only link").click();
   await popup.getByLabel("For a stock FSB or PhantomStream viewer").check();
@@ -92,6 +99,7 @@ test("a QR link is verified at once, and its lock opens while a stock viewer wat
   await expect(page.getByTestId("mirror")).toHaveAttribute("data-encrypted", "false");
   await expect(lock(page)).toHaveAccessibleName("Encrypted here, but the server can read the page");
   await expect(popup.getByText("Not encrypted: a stock viewer")).toBeVisible();
+  await expect(popup.getByText("An unencrypted device is watching")).toBeVisible();
   await expectAccessible(page);
   await expectAccessible(popup);
 
@@ -107,4 +115,22 @@ test("a QR link is verified at once, and its lock opens while a stock viewer wat
   await expect(stock.getByRole("heading", { name: "Only encrypted devices may watch" })).toBeVisible();
   await expect(popup.getByText("Refused: you admit only")).toHaveCount(2);
   await expect(lock(page)).toHaveAccessibleName("End-to-end encrypted");
+});
+
+test("a revocation that the server missed reaches it when it is back", async ({
+  newOwner,
+  newProxy,
+  page,
+}) => {
+  const proxy = await newProxy();
+  const owner = await newOwner({ serverUrl: proxy.url });
+  await page.goto(await owner.makeLink());
+  await expect(lock(page)).toBeAttached();
+  const [{ id }] = (await owner.status()).grants;
+  proxy.goOffline();
+  await expect(owner.service("account", "revoke", id)).rejects.toThrow(/reach/);
+  await owner.evictWorker();
+  proxy.goOnline();
+  await owner.wake();
+  await expectState(page, "revoked");
 });

@@ -60,6 +60,11 @@ test("both kinds of viewer follow mixed text, body children and drawings", async
   await expect(stockMirror(late).locator("aside")).toHaveText("Saved");
   expect(traffic.keyframes).toBe(keyframes);
 
+  await owner.change({ onlyVerified: true });
+  await expect(stockMirror(late).locator("body")).toHaveText("");
+  await owner.change({ onlyVerified: false });
+  await expect(stockMirror(stock).locator("aside")).toHaveText("Saved");
+
   await owner.change({ neverShare: ["127.0.0.1"] });
   await expect(stockMirror(stock).locator("body")).toHaveText("");
 });

@@ -160,6 +160,24 @@ test("the strict setting shuts out plain and unconfirmed devices until it is off
   await expectLive(room, ...tabs);
 });
 
+test("the relay is left no plain title or page for those whom the strict setting refuses", async () => {
+  const room = new Room();
+  const tab = await room.watch(room.grant("plain"));
+  await expectLive(room, tab);
+  const last = (kind) => room.frames.findLast((frame) => frame.kind === kind);
+  expect([jsonOf(last(Kind.State)).title, last(Kind.Keyframe).flags & Flag.Encrypted]).toEqual([
+    "secret title",
+    0,
+  ]);
+  room.setStrict(true);
+  await pass();
+  expect(jsonOf(last(Kind.State))).toEqual({ status: "loading", url: "", title: "" });
+  expect(last(Kind.Keyframe).flags & Flag.Encrypted).toBe(Flag.Encrypted);
+  room.setStrict(false);
+  await expectLive(room, tab);
+  expect(tab.status.title).toBe("secret title");
+});
+
 /** Collects the stream keys that viewers are given. */
 function collectStreamKeys() {
   const spy = vi.spyOn(StreamReader.prototype, "start");

@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../i18n/messages";
+import { isLinkSecret } from "../relay/encryption/keys";
 import { Failure } from "../ui/components";
 import { type PairingInput, typedPairing } from "./link-tokens";
 import { type PairFailure, pairFailure } from "./pair-failure";
@@ -34,6 +35,11 @@ export function PairForm({ link, pair, openLink }: Props): JSX.Element {
     const input = typed ? typedPairing(typed) : link;
     if (!input) {
       setFailure({ message: typed ? t("link-not-for-pairing") : t("code-missing"), retry: false });
+      return;
+    }
+    // The token works once, so it is not spent on a key that cannot be right.
+    if (input.key !== undefined && !isLinkSecret(input.key)) {
+      setFailure({ message: t("link-damaged"), retry: false });
       return;
     }
     isPending.current = true;

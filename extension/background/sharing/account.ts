@@ -11,6 +11,7 @@ import type { Scope } from "../../../web/relay/protocol/messages";
 import type { Settings } from "../../shared/settings";
 import { forgetKeys, keepKey } from "./earlier-keys";
 import { IssuedGrants, termsOf } from "./issued-grants";
+import { addRevocations, pendingRevocations, removeRevocations } from "./pending-revocations";
 import {
   ACCEPTED,
   type FoundKey,
@@ -188,25 +189,27 @@ export class Account {
     );
   }
 
-  /** Ends a grant here at once, and then on the server. */
+  /** Ends a grant here at once, and then on the server. If that fails, the next refresh tries again. */
   async revoke(grantId: string): Promise<void> {
-    await this.issued.remove(this.settings.peek().serverUrl, [grantId]);
-    return this.#update(async (api, registration) => {
-      await api.revokeGrant(registration.key, grantId).catch((error: unknown) => {
-        const isAlreadyGone = hasStatus(error, 404);
-        if (!isAlreadyGone) throw error;
-      });
-      await this.#saveWithGrants(api, registration);
-    });
+    await this.#revokeHere([grantId]);
+    return this.#update((api, registration) => this.#saveWithGrants(api, registration));
   }
 
   async revokeAll(): Promise<void> {
-    await this.issued.remove(this.settings.peek().serverUrl, idsOf(this.registration.peek()?.grants ?? []));
+    const grantIds = idsOf(this.registration.peek()?.grants ?? []);
+    await this.#revokeHere(grantIds);
     return this.#update(async (api, registration) => {
       await api.cancelPairing(registration.key);
       await api.revokeAllGrants(registration.key);
+      await removeRevocations(api.server, grantIds);
       await this.#save({ ...registration, ...NO_ACCESS });
     });
+  }
+
+  /** Refreshes if the server has missed a revocation, or has refused the key. Call it when it answers again. */
+  async catchUp(): Promise<void> {
+    const pending = await pendingRevocations(this.settings.peek().serverUrl);
+    if (pending.length > 0 || this.isRefused.peek()) this.refresh();
   }
 
   rotateKey(): Promise<void> {
@@ -266,6 +269,22 @@ export class Account {
     const registration = this.registration.peek();
     if ([registration?.pairing, ...(registration?.grants ?? [])].some((item) => item && hasExpired(item)))
       this.refresh();
+  }
+
+  async #revokeHere(grantIds: string[]): Promise<void> {
+    const { serverUrl } = this.settings.peek();
+    await this.issued.remove(serverUrl, grantIds);
+    await addRevocations(serverUrl, grantIds);
+  }
+
+  async #sendRevocations(api: Api, key: string): Promise<void> {
+    for (const grantId of await pendingRevocations(api.server)) {
+      await api.revokeGrant(key, grantId).catch((error: unknown) => {
+        const isAlreadyGone = hasStatus(error, 404);
+        if (!isAlreadyGone) throw error;
+      });
+      await removeRevocations(api.server, [grantId]);
+    }
   }
 
   /** Has the server make a link, and records it. An encrypted link's address gets its key. */
@@ -363,6 +382,7 @@ export class Account {
    * `linkId` names a grant just created as a link, so that it is not mistaken for a use of the code.
    */
   async #saveWithGrants(api: Api, registration: Registration, linkId?: string): Promise<void> {
+    await this.#sendRevocations(api, registration.key);
     const isExpired = registration.pairing !== null && hasExpired(registration.pairing);
     // By the server's clock the code may still work, and must not become a grant unnoticed.
     if (isExpired) await api.cancelPairing(registration.key);

@@ -110,8 +110,7 @@ export class Connection {
             if (status === "replaced") void replaced.save(true);
             // The refresh finds out whether the key was rotated here or is unknown to the server.
             if (status === "revoked" || status === "expired") account.refresh();
-            // A key that was refused works again.
-            if (status === "open" && account.isRefused.peek()) account.refresh();
+            if (status === "open") void account.catchUp();
           },
         },
         closed,

@@ -20,6 +20,7 @@ import { ShareLinkCard } from "./share-link-card";
 import { SharingCard } from "./sharing-card";
 import { TabActions } from "./tab-actions";
 import { UpdateNotice } from "./update-notice";
+import { WatcherWarnings } from "./watcher-warnings";
 
 function connectionBadge({ paused, connection, watchers, deviceKey }: Status): [tone: string, label: string] {
   if (paused) return ["warn", t("sharing-stopped-badge")];
@@ -68,6 +69,7 @@ export function Popup(): JSX.Element {
         <>
           <Approvals status={status} />
           <NewDeviceCard grant={newDevice} />
+          <WatcherWarnings status={status} newDeviceId={newDevice?.id} />
           <ConflictNotice status={status} target="_blank" />
           <UpdateNotice status={status} />
           <AgentNotice agents={status.agents} />

@@ -207,6 +207,7 @@ link-used = That link was already used or replaced.
 ## pair-form.tsx
 
 code-missing = Type the eight letters that the extension shows.
+link-damaged = The end of this link is cut off or has something added. Copy the whole link again, or type the code.
 link-not-for-pairing = That is not a whole pairing link. Open a view-only or help link from the address bar.
 pairing-code = Pairing code
 pair-busy = Pairing…

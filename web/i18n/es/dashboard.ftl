@@ -207,6 +207,7 @@ link-used = Ese enlace ya se ha usado o sustituido.
 ## pair-form.tsx
 
 code-missing = Escribe las ocho letras que muestra la extensión.
+link-damaged = El final de este enlace está cortado o tiene algo añadido. Vuelve a copiar el enlace entero, o escribe el código.
 link-not-for-pairing = Eso no es un enlace de vinculación completo. Abre los enlaces de solo lectura o de ayuda desde la barra de direcciones.
 pairing-code = Código de vinculación
 pair-busy = Vinculando…

@@ -62,6 +62,8 @@ export interface KeyStore {
 
 export const newKey = (): string => toBase64Url(randomBytes(32));
 export const newLinkSecret = (): string => toBase64Url(randomBytes(LINK_SECRET_BYTES));
+export const isLinkSecret = (text: string): boolean =>
+  text.length === LINK_SECRET_CHARS && /^[\w-]+$/.test(text);
 export const publicKeyOf = (privateKey: string): string =>
   toBase64Url(x25519.getPublicKey(fromBase64Url(privateKey)));
 export const commitmentTo = (publicKey: string): string => toBase64Url(sha256(fromBase64Url(publicKey)));

@@ -7,7 +7,7 @@ import { sealFrame } from "../encryption/session";
 import { MAX_TAGS, StreamSealer } from "../encryption/stream";
 import type { FrameSender } from "../link";
 import { bodyFragments, Flag, type Fragment, type Frame, Kind } from "../protocol/frame";
-import type { Watcher } from "../protocol/messages";
+import type { Dialect, SourceState, Watcher } from "../protocol/messages";
 import { Admission, type GrantRecords, type Peer, type Session } from "./admission";
 
 interface ChannelHost {
@@ -15,6 +15,8 @@ interface ChannelHost {
   onWatchers(watchers: Watcher[]): void;
   /** Asks for a keyframe, because the stream needs a new key, or has become plain or stopped being so. */
   onStreamEnd(): void;
+  /** Asks for an empty page, because the relay keeps a plain one for watchers that are not admitted. */
+  onPlainPageLeft(dialect: Dialect): void;
 }
 
 interface Stream {
@@ -25,10 +27,13 @@ interface Stream {
   grantIds: Set<string | null>;
 }
 
+const EMPTY_STATE: SourceState = { status: "loading", url: "", title: "" };
+
 type EncryptedPeer = Peer & { session: Session };
 
 const isEncrypted = (peer: Peer): peer is EncryptedPeer => peer.session !== undefined;
 const isPlainNative = (peer: Peer): boolean => !peer.session && peer.watcher.dialect === "native";
+const isStock = (peer: Peer): boolean => peer.watcher.dialect === "stock";
 /** The number by which a header names a help link's holder. It is 0 if there is none, or it has left. */
 const numberIn = (audience: Peer[], linkHolder: Peer | undefined): number =>
   audience.find((peer) => peer === linkHolder)?.watcher.peer ?? 0;
@@ -40,6 +45,9 @@ export class SourceChannel implements FrameSender {
   #state: { body: object; linkHolder: Peer | undefined } | undefined;
   #signer: { secretKey: Uint8Array; publicKey: Uint8Array } | undefined;
   #isAgentInUse = false;
+  /** The relay keeps the last plain state, and gives it to whoever joins. */
+  #hasPlainState = false;
+  #hasStockPage = false;
   /** What each session was last told, by the type of message. */
   readonly #told = new WeakMap<Session, Partial<Record<SessionMessage["type"], unknown>>>();
 
@@ -102,7 +110,9 @@ export class SourceChannel implements FrameSender {
 
   /** Sends a text frame to the stock viewers, if any is admitted. */
   sendText(text: string): void {
-    if (this.audience().some(({ watcher }) => watcher.dialect === "stock")) this.relay.sendText(text);
+    if (!this.audience().some(isStock)) return;
+    this.#hasStockPage = true;
+    this.relay.sendText(text);
   }
 
   send(kind: Kind, body: object, peer = 0): void {
@@ -124,7 +134,9 @@ export class SourceChannel implements FrameSender {
     this.#state = { body, linkHolder };
     this.#sendSealedState();
     const audience = this.audience(linkHolder);
-    if (audience.some(isPlainNative)) this.relay.send(Kind.State, body, numberIn(audience, linkHolder));
+    if (!audience.some(isPlainNative)) return;
+    this.#hasPlainState = true;
+    this.relay.send(Kind.State, body, numberIn(audience, linkHolder));
   }
 
   /** Sends a part of a keyframe or delta. A keyframe starts a stream, which `linkHolder` may see too. */
@@ -150,6 +162,7 @@ export class SourceChannel implements FrameSender {
       .map(({ watcher }) => watcher);
     const hasNative = watchers.some(({ dialect }) => dialect === "native");
     const isStreamOver = this.#stream !== undefined && !(hasNative && this.#mayGoOn(this.#stream));
+    this.#clearPlainCopies(hasNative);
     if (isStreamOver) this.#stream = undefined;
     if (watchers.length === 0) this.#state = undefined;
     this.#sendAccess();
@@ -159,6 +172,23 @@ export class SourceChannel implements FrameSender {
     this.#watchersJson = json;
     if (json !== before) this.host.onWatchers(watchers);
     if (isStreamOver && hasNative && !this.#stream) this.host.onStreamEnd();
+  }
+
+  /** Replaces what the relay keeps in the clear, once no admitted watcher needs it. */
+  #clearPlainCopies(hasNative: boolean): void {
+    const { peers } = this.#admission;
+    const admitted = peers.filter(({ isAdmitted }) => isAdmitted);
+    if (this.#hasPlainState && !admitted.some(isPlainNative)) {
+      this.#hasPlainState = false;
+      this.relay.send(Kind.State, EMPTY_STATE);
+    }
+    // The relay drops a log by itself when the last socket of its dialect closes.
+    if (this.#stream?.sealer.isPlain && !hasNative && !peers.every(isStock))
+      this.host.onPlainPageLeft("native");
+    if (this.#hasStockPage && !admitted.some(isStock)) {
+      this.#hasStockPage = false;
+      if (peers.some(isStock)) this.host.onPlainPageLeft("stock");
+    }
   }
 
   #mayGoOn({ sealer, linkHolder, grantIds }: Stream): boolean {

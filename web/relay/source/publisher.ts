@@ -137,6 +137,7 @@ export class Publisher implements Sink {
       {
         onWatchers: (watchers) => this.#setWatchers(watchers),
         onStreamEnd: () => this.#isCapturing && this.#startCapture(),
+        onPlainPageLeft: (dialect) => this.#emptyLog(dialect),
       },
       signal,
     );
@@ -173,12 +174,8 @@ export class Publisher implements Sink {
       send: (batch, hold) => {
         if (this.#feed !== feed) return;
         this.#stock?.writer.apply(batch);
-        for (const part of this.#hasWatcher("native")
-          ? fragments(JSON.stringify(batch), BATCH_FRAGMENT_BYTES)
-          : []) {
-          this.#sequence = (this.#sequence + 1) >>> 0;
-          this.link.sendToStream(kind, part, this.#sequence, this.#feedHolder);
-          this.#flow.countViewer(0, part.body.length);
+        if (this.#hasWatcher("native")) {
+          this.#sendBatch(kind, batch);
           kind = Kind.Delta;
         }
         if (this.#flow.uplinkBytes > MAX_BUFFERED_BYTES) this.#restartWhenDrained();
@@ -203,6 +200,23 @@ export class Publisher implements Sink {
     this.#closeStockWriter();
     if (this.#hasWatcher("stock")) this.#openStockWriter();
     return feed;
+  }
+
+  #sendBatch(firstKind: Kind, batch: Batch): void {
+    let kind = firstKind;
+    for (const part of fragments(JSON.stringify(batch), BATCH_FRAGMENT_BYTES)) {
+      this.#sequence = (this.#sequence + 1) >>> 0;
+      this.link.sendToStream(kind, part, this.#sequence, this.#feedHolder);
+      this.#flow.countViewer(0, part.body.length);
+      kind = Kind.Delta;
+    }
+  }
+
+  /** Puts an empty page in the relay's log of a dialect that has no admitted watcher. */
+  #emptyLog(dialect: Dialect): void {
+    if (dialect === "native") this.#sendBatch(Kind.Keyframe, [TOP_STREAM]);
+    else
+      for (const frame of noPageFrames({ status: "paused", url: "", title: "" })) this.relay.sendText(frame);
   }
 
   #openStockWriter(): void {

@@ -40,7 +40,8 @@ function Details({ encryption, onClose }: Props & { onClose(): void }): JSX.Elem
       aria-label={t("encryption")}
       ref={dialog}
       onClose={onClose}
-      onClick={({ target }) => target === dialog.current && close()}
+      // The second click of a double click on the lock lands on the backdrop.
+      onClick={({ target, detail }) => target === dialog.current && detail < 2 && close()}
     >
       <div>
         <header>
