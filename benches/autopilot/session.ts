@@ -122,15 +122,16 @@ export class Session {
     if (!run) return "No task has run.";
     if (!this.outcomes.has(run.id)) {
       const figures = `${run.status}, ${run.stepCount} steps, ${run.tokens} tokens`;
-      const name = this.#task?.text.trim() === run.text ? this.#task.name : run.text.slice(0, 60);
-      this.outcomes.set(run.id, `${name}: ${figures}. ${await this.#check(run.result)}`);
+      const isListed = this.#task?.text.trim() === run.text;
+      const name = isListed ? this.#task.name : run.text.slice(0, 60);
+      const check = isListed ? await this.#check(run.result) : "It has no check.";
+      this.outcomes.set(run.id, `${name}: ${figures}. ${check}`);
     }
     return `=== ${this.outcomes.get(run.id)}\n${run.result}`;
   }
 
   /** Checks the chat's listed task in the app's own data. */
   async #check(result: string): Promise<string> {
-    if (!this.#task) return "It has no check.";
     const answer = Number(result.match(/\d+/)?.[0]);
     const subject = `The check of "${this.#task.name}"`;
     try {

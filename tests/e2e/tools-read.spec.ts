@@ -170,3 +170,16 @@ test("a long page is read from where it is scrolled, and waits, console and netw
   await agent.call("execute_js", { code: `late.append("The end")` });
   await agent.call("wait_for", { selector: "#late", text: "the end", timeout_ms: 0 });
 });
+
+test("a screenshot reports only the part of an emulated viewport that its window shows", async ({
+  agent,
+  owner,
+  site,
+}) => {
+  await owner.open(site.page("/", "<h1>Short</h1>"));
+  const { tabs } = await agent.call("list_tabs");
+  await agent.call("switch_tab", { tabId: tabs.at(-1).id });
+  const { content } = await agent.raw("capture_screenshot");
+  const metadata = JSON.parse(content[0].text);
+  expect(metadata.css_rect).toMatchObject({ width: metadata.output_width, height: metadata.output_height });
+});

@@ -49,6 +49,12 @@ const learn = (entries, more, at = NOW) =>
   consolidate([...entries, ...extractMemories(session(more), at, TOOL_DEFINITIONS).map(withId)], at);
 const texts = (entries) => entries.map(({ text }) => text);
 
+test.each(["#ag-275-input", "#id-558f6d31-5c0b>button", "#\\:r1\\:"])("%s is not remembered", (selector) => {
+  const learned = texts(learn([], { steps: [step({ elements: [{ ...ADD, selector }] })] }));
+  expect(learned.join()).toContain("click button “Add”");
+  expect(learned.join()).not.toContain(selector);
+});
+
 test("a run leaves its task, its steps and its selectors, filed under the site it worked on", () => {
   const steps = [
     step({

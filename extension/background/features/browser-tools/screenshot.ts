@@ -9,7 +9,7 @@ import { errorMessage } from "../../../../web/util/errors";
 import { ELEMENT_CODES, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
-import { defineTool, described, flag, number, type Result, selector } from "../../dispatch/tool";
+import { defineTool, described, flag, number, selector } from "../../dispatch/tool";
 import { callContentScript } from "../../platform/content-rpc";
 import { waitForPdfs } from "./pdf";
 
@@ -163,7 +163,7 @@ async function withSecretsMasked<T>(page: TabHandle, takeScreenshot: () => Promi
   throw new Error("the page changed while it was being captured");
 }
 
-async function capture(page: TabHandle, args: Args): Promise<{ data: string; rect: Rect }> {
+async function capture(page: TabHandle, args: Args) {
   const { debuggee, signal } = page;
   await page.ask(0, "waitForPaint");
   const element = args.selector === undefined ? undefined : await page.find(args.selector, true);
@@ -188,11 +188,11 @@ async function capture(page: TabHandle, args: Args): Promise<{ data: string; rec
     const clip = isViewport ? undefined : { ...zoomed, scale: 1 };
     const params = { format: "png", clip, captureBeyondViewport: !contains(viewport, rect) } as const;
     const shot = debuggee.call("Page.captureScreenshot", params, CAPTURE_TIMEOUT_MS);
-    return { ...(await abortable(signal, shot)), rect };
+    return { ...(await abortable(signal, shot)), rect, pixelRatio };
   });
 }
 
-function describePng(base64: string): Result {
+function describePng(base64: string) {
   const png = fromBase64(base64);
   if (png.length > MAX_BYTES) throw tooLarge(`${Math.ceil(png.length / 2 ** 20)} MiB`);
   const header = new DataView(png.buffer);
@@ -202,6 +202,13 @@ function describePng(base64: string): Result {
     byte_length: png.length,
     sha256: bytesToHex(sha256(png)),
   };
+}
+
+/** Returns the part of a viewport that its picture shows. One that is emulated may be taller than its window. */
+function shownPart(viewport: Rect, png: ReturnType<typeof describePng>, pixelRatio: number): Rect {
+  const [width, height] = [png.output_width / pixelRatio, png.output_height / pixelRatio];
+  const isCut = width >= viewport.width - 1 && height < viewport.height - 1;
+  return isCut ? { ...viewport, height } : viewport;
 }
 
 function rethrowAsScreenshotError(error: unknown): never {
@@ -247,16 +254,18 @@ export const screenshotTool = defineTool({
         await debuggee
           .call("Emulation.setDeviceMetricsOverride", device.metrics)
           .catch(rethrowAsScreenshotError);
-      const { data, rect } = await capture(page, args).catch(rethrowAsScreenshotError);
+      const { data, rect, pixelRatio } = await capture(page, args).catch(rethrowAsScreenshotError);
+      const png = describePng(data);
+      const shown = args.mode === "viewport" && !device ? shownPart(rect, png, pixelRatio) : rect;
       const metadata = {
         capture_id: crypto.randomUUID(),
         source_url: redactUrl((await chrome.tabs.get(tabId)).url ?? ""),
         timestamp: new Date().toISOString(),
         mode: args.mode,
-        css_rect: rect,
-        ...describePng(data),
+        css_rect: shown,
+        ...png,
         effective_emulation: device?.reported ?? { device_mode: "current" },
-        warnings: [],
+        warnings: shown === rect ? [] : ["The window cuts off the bottom of the viewport."],
       };
       return { image_data: data, mime_type: "image/png", metadata };
     } finally {

@@ -2,6 +2,7 @@
 
 import { toLine, truncate } from "../../../../web/util/text";
 import type { ElementInfo } from "../../../shared/element-fingerprint";
+import { isUnstableId } from "../../../shared/generated-ids";
 import { siteOf } from "../../../shared/sites";
 import type { Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import { OUTCOME_UNKNOWN } from "../autopilot/run";
@@ -30,7 +31,8 @@ const INTERRUPTIONS =
 const describeElement = ({ role, tag, text }: ElementInfo): string =>
   `${role || tag}${text && ` “${toLine(text, MAX_CHARS.name)}”`}`;
 /** A longer selector is left out, since half of one would find nothing. */
-const isShortSelector = (selector: string): boolean => selector.length <= MAX_CHARS.selector;
+const isWorthKeeping = (selector: string): boolean =>
+  selector.length <= MAX_CHARS.selector && !selector.match(/(?<=#)(\\.|[^\s>.:[])+/g)?.some(isUnstableId);
 const pathOf = (url: string): string =>
   toLine(URL.canParse(url) ? new URL(url).pathname : "", MAX_CHARS.name);
 const isAction = (tool: Tool | undefined): boolean =>
@@ -38,7 +40,7 @@ const isAction = (tool: Tool | undefined): boolean =>
   (tool?.effect === "control" && (tool.target !== undefined || tool.group === "capability"));
 
 const describeTarget = (element: ElementInfo): string =>
-  describeElement(element) + (isShortSelector(element.selector) ? ` (${element.selector})` : "");
+  describeElement(element) + (isWorthKeeping(element.selector) ? ` (${element.selector})` : "");
 /** Text with line breaks is written as JSON, so that code keeps its lines and indentation. */
 const describeValue = (value: unknown): string =>
   truncate(
@@ -100,7 +102,7 @@ function selectorFacts(steps: SessionStep[]): Partial<StoredMemory>[] {
     const port = portOf(step.url);
     const common = { type: "semantic", domain, port, sites, successes: Number(step.success) } as const;
     const addFact = (selector: string, text: string, outcome: string) => {
-      if (domain && isShortSelector(selector))
+      if (domain && isWorthKeeping(selector))
         facts.set(`${domain}:${port} ${selector}`, { ...common, selector, text, outcome });
     };
     if (step.success && step.hadEffect !== false)

@@ -1,13 +1,10 @@
 // Builds a CSS selector for an element.
 import { localName, matches } from "../../../../web/mirror/dom";
 import { attempt } from "../../../../web/util/attempt";
+import { isGeneratedId } from "../../../shared/generated-ids";
 import { assignRefs, refOf } from "./refs";
 
 export const MAX_SELECTOR_CHARS = 32;
-
-/** Whether an id is a hash, a UUID or one of React's, which says nothing and may differ at the next load. */
-export const isGeneratedId = (id: string): boolean =>
-  /(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8}|[:«_]r_?[\da-z]{1,4}[:»]|^_r_/.test(id);
 
 /** Returns a selector that matches this element and no other. `>>>` steps into a shadow root. */
 export function selectorOf(element: Element): string {

@@ -1,8 +1,8 @@
 // Finds a few words for a control that has no name, in its id, its icon or its classes.
 import { matches } from "../../../../web/mirror/dom";
 import { toLine } from "../../../../web/util/text";
+import { isGeneratedId } from "../../../shared/generated-ids";
 import { safeTruncate } from "../elements/privacy";
-import { isGeneratedId } from "../elements/unique-selector";
 
 const MAX_HINT_CHARS = 40;
 const MAX_WHOLE_HINT_CHARS = 22;

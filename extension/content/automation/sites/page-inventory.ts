@@ -2,6 +2,7 @@
 
 import { Privacy, type PrivacyOptions } from "../../../../web/mirror/capture/privacy";
 import { attempt } from "../../../../web/util/attempt";
+import { isUnstableId } from "../../../shared/generated-ids";
 
 const MAX_LINKS = 500;
 const MAX_FORMS = 20;
@@ -18,8 +19,6 @@ const STABLE_ATTRIBUTES = [
   ["id", "unique-id", "high"],
   ["aria-label", "aria-label", "medium"],
 ] as const;
-/** Ids that a framework generates again for each build or load. */
-const GENERATED_ID = /[:«]|\d{3}|^_.*\d$|^(ember|react|radix|mui|headlessui)/i;
 
 const SIGN_IN_LABEL =
   /^\W*(log ?(in|on)|sign ?(in|on)|continue with|iniciar sesi|acceder|anmelden|se connecter|connexion|entrar|accedi|inloggen|войти|ログイン|登录|登入|로그인)(?![a-z]{3})/iu;
@@ -36,7 +35,7 @@ const responseStatus = (): number =>
 function stableSelector(element: Element) {
   for (const [name, purpose, reliability] of STABLE_ATTRIBUTES) {
     const value = element.getAttribute(name);
-    if (!value || value.length > 80 || (name === "id" && GENERATED_ID.test(value))) continue;
+    if (!value || value.length > 80 || (name === "id" && isUnstableId(value))) continue;
     // In a table's row, a label names that row's record.
     if (name === "aria-label" && element.closest("tbody > tr, [role=row]")) continue;
     const selector = name === "id" ? `#${CSS.escape(value)}` : `[${name}=${JSON.stringify(value)}]`;
