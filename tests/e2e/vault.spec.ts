@@ -91,6 +91,8 @@ test("an unused vault locks itself, and can be erased while locked", async ({ ag
   await owner.wake();
   expect(await agent.fail("list_credentials")).toContain("VAULT_LOCKED");
 
+  // The unlocked screen has the same button, and stays until the page has reached the new worker.
+  await expect(panel.getByRole("heading", { name: "Forgot the passphrase?" })).toBeVisible();
   const erase = panel.getByRole("button", { name: "Erase the vault" });
   const cancel = async () => {
     await expect(erase).toHaveText("Erase the vault for good?");
