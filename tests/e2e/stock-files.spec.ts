@@ -33,7 +33,7 @@ test("a stock crawl, a map chosen from a memory export, and its other records ar
   await expect(memory.getByRole("list", { name: "Memories" })).toContainText("Prefers pages in español");
 });
 
-test("a map is found by its author, and each of its 60 pages has a label that can be read", async ({
+test("a map is found by its author, and each page of a large or small map has a label that can be read", async ({
   page,
   server,
 }) => {
@@ -43,10 +43,13 @@ test("a map is found by its author, and each of its 60 pages has a label that ca
   };
   const { hashKey } = await call("POST", "auth/register");
   const paths = Array.from({ length: 60 }, (_, n) => (n ? `/reference/chapters/${n}-getting-started` : "/"));
-  const pages = Object.fromEntries(paths.map((path) => [path, {}]));
-  const pageLinks = paths.map((to, n) => ({ from: paths[Math.floor(n / 6)], to }));
+  const publish = (count: number) => {
+    const pages = Object.fromEntries(paths.slice(0, count).map((path) => [path, {}]));
+    const pageLinks = Object.keys(pages).map((to, n) => ({ from: paths[Math.floor(n / 6)], to }));
+    return call("POST", "hub/maps", { domain: "book.test", pages, pageLinks }, hashKey);
+  };
   await call("PUT", "hub/author", { handle: "bookworm" }, hashKey);
-  await call("POST", "hub/maps", { domain: "book.test", pages, pageLinks }, hashKey);
+  await publish(60);
 
   await page.goto(`${server.url}/sitemaps`);
   await page.getByLabel("Words").fill("bookworm");
@@ -59,12 +62,18 @@ test("a map is found by its author, and each of its 60 pages has a label that ca
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("@bookworm");
   await expectAccessible(page);
   await page.getByRole("link", { name: "book.test" }).click();
-  for (const width of [1280, 360]) {
+  for (const [count, width] of [
+    [60, 1280],
+    [60, 360],
+    [25, 1280],
+    [25, 360],
+  ]) {
+    await publish(count);
     await page.setViewportSize({ width, height: 800 });
     await page.reload();
     const labels = page.locator(".graph text:visible");
-    await expect(labels).toHaveCount(60);
-    expect(new Set(await labels.allTextContents()).size).toBe(60);
+    await expect(labels).toHaveCount(count);
+    expect(new Set(await labels.allTextContents()).size).toBe(count);
     const boxes = await labels.evaluateAll((all) => all.map((one) => one.getBoundingClientRect().toJSON()));
     const overlaps = (a, b) =>
       a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;

@@ -6,11 +6,12 @@ const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const LAYOUT_TICKS = 300;
 const MARGIN = { x: 56, y: 28 };
 const MAX_LABEL_CHARS = 22;
-/** A larger graph is laid out on a grid, so that no label covers another. */
+/** A larger graph is laid out on a grid, and so is one in which a label would cover another. */
 const MAX_FREE_NODES = 30;
 /** `share` is how many of the grid's cells hold a node. The empty ones let linked nodes stay close. */
 const GRID = { cellWidth: 150, cellHeight: 50, minColumns: 3, share: 0.7, bend: 0.15 };
 const LABEL_CHAR_WIDTH = 7.5;
+const LABEL_HEIGHT = 18;
 const KEY_STEPS: Record<string, [number, number]> = {
   ArrowLeft: [-16, 0],
   ArrowRight: [16, 0],
@@ -87,6 +88,33 @@ function shorten(label: string, maxChars: number): string {
   return truncate(name ? `…${name}` : label, maxChars);
 }
 
+function hasOverlappingLabels(dots: (Point & { label: string })[]): boolean {
+  const halfWidth = (label: string) => (shorten(label, MAX_LABEL_CHARS).length * LABEL_CHAR_WIDTH) / 2;
+  return dots.some((a) =>
+    dots.some(
+      (b) =>
+        a !== b &&
+        Math.abs(a.y - b.y) < LABEL_HEIGHT &&
+        Math.abs(a.x - b.x) < halfWidth(a.label) + halfWidth(b.label),
+    ),
+  );
+}
+
+/** Lays the graph out freely if its labels fit, and otherwise on a grid. */
+function arrange(data: GraphData, width: number) {
+  const count = data.nodes.length;
+  if (count <= MAX_FREE_NODES) {
+    const height = Math.min(560, 200 + count * 28);
+    const free = layOut(data, width, height);
+    if (!hasOverlappingLabels(free.dots)) return { ...free, height, labelChars: MAX_LABEL_CHARS, bend: 0 };
+  }
+  const columns = Math.max(GRID.minColumns, Math.floor(width / GRID.cellWidth));
+  const height = Math.ceil(count / GRID.share / columns) * GRID.cellHeight;
+  const grid = layOut(data, width, height);
+  snapToGrid(grid.dots, columns, width, height);
+  return { ...grid, height, labelChars: Math.floor(width / columns / LABEL_CHAR_WIDTH), bend: GRID.bend };
+}
+
 const observers = new WeakMap<Element, ResizeObserver>();
 
 /** Draws the graph in `container`, and again whenever the container's width changes. */
@@ -102,15 +130,8 @@ export function drawGraph(...[container, ...rest]: Parameters<typeof draw>): voi
 }
 
 function draw(container: HTMLElement, data: GraphData, texts: { label: string; hint: string }): void {
-  const [width, count] = [container.clientWidth || 640, data.nodes.length];
-  const isGrid = count > MAX_FREE_NODES;
-  const columns = Math.max(GRID.minColumns, Math.floor(width / GRID.cellWidth));
-  const height = isGrid
-    ? Math.ceil(count / GRID.share / columns) * GRID.cellHeight
-    : Math.min(560, 200 + count * 28);
-  const labelChars = isGrid ? Math.floor(width / columns / LABEL_CHAR_WIDTH) : MAX_LABEL_CHARS;
-  const { dots, edges } = layOut(data, width, height);
-  if (isGrid) snapToGrid(dots, columns, width, height);
+  const width = container.clientWidth || 640;
+  const { dots, edges, height, labelChars, bend } = arrange(data, width);
   container.replaceChildren();
   const root = appendSvg(container, "svg", {
     class: "graph",
@@ -133,7 +154,7 @@ function draw(container: HTMLElement, data: GraphData, texts: { label: string; h
       [dot.x, dot.y] = [Math.min(width - 12, Math.max(12, x)), Math.min(height - 12, Math.max(12, y))];
       group.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
       for (const { line, source, target } of connected)
-        line.setAttribute("d", linkPath(source, target, isGrid ? GRID.bend : 0));
+        line.setAttribute("d", linkPath(source, target, bend));
     };
     move(dot.x, dot.y);
     group.onfocus = () => {
