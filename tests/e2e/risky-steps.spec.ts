@@ -124,6 +124,10 @@ const CASES = [
     ["Use “Send”? It may send something.", "To: ana@example.com, bo@example.com", "Message: See you"],
   ],
   [
+    `<form><textarea name=message>Attached</textarea><input type=file hidden data-file=tax.pdf><input type=file class=private data-file=scan><input type=file class=blocked data-file=x-ray>${button("Send")}</form>`,
+    ["Use “Send”? It may send something.", "Message: Attached", "Files: tax.pdf; ****"],
+  ],
+  [
     `<h1>Change user</h1><h2>user008</h2><div><form><fieldset><h2>Permissions</h2>${FILLER}</fieldset><fieldset><h2>Important dates</h2></fieldset><div><a id=it href=/delete>Delete</a></div></form></div>`,
     ["Use “Delete”? It may delete something.", "For: Change user · user008"],
   ],
@@ -154,6 +158,11 @@ test("the page adds a question to a control's words, and the question says what 
       ([html, key]) => {
         document.body.setHTMLUnsafe(html);
         detector.setPrivacy({ maskSelectors: [".private"], blockSelectors: [".blocked"] });
+        for (const field of document.querySelectorAll("[data-file]")) {
+          const chosen = new DataTransfer();
+          chosen.items.add(new File([], field.dataset.file));
+          field.files = chosen.files;
+        }
         const control = document.querySelector("#it");
         control.focus();
         const { x, y, width, height } = control.getBoundingClientRect();

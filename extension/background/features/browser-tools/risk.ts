@@ -23,6 +23,7 @@ const FACT_NAMES: Record<keyof Intent["subject"], string> = {
   recipient: "To",
   message: "Message",
   text: "Text entered",
+  files: "Files",
 };
 
 /** The questions of a call by their keys, so that a countdown on the page does not make a second one. */

@@ -43,6 +43,7 @@ export interface Subject {
   message: string;
   /** What was written in a field that the page does not call a message, such as a file's content. */
   text: string;
+  files: string;
 }
 
 /** Puts page text on one short line. Secrets go first, since half of one would not be recognised. */
@@ -202,6 +203,14 @@ function writtenFields(control: Element): Element[] {
   return fields.find((found) => found.length > 0) ?? [];
 }
 
+/** The names of the files that are chosen in a control's form or containers. */
+function chosenFiles(control: Element): string[] {
+  const fields = containersOf(control).flatMap((box) => queryDeep<HTMLInputElement>(box, "input[type=file]"));
+  return [...new Set(fields)]
+    .filter((field) => privacyModeOf(field) !== "block")
+    .flatMap((field) => [...(field.files ?? [])].map(({ name }) => hidePrivateText(name, field)));
+}
+
 /** What a form for writing is about: its title field, or else its heading. Its other text is an editor's labels. */
 function topicOf(control: Element, isWritten: boolean): string | undefined {
   const form = formOf(control);
@@ -240,5 +249,6 @@ export function subjectOf(control: Element, risk: Risk | undefined): Subject {
     recipient: safeTruncate(recipient, 4 * MAX_FACT_CHARS),
     message: lineOf(messages),
     text: lineOf(written.filter((field) => !messages.includes(field))),
+    files: may("send") ? listOf(chosenFiles(control)) : "",
   };
 }
