@@ -1,7 +1,7 @@
 // The review of a site map: what it lists and removes, and what it keeps from one review to the next.
 import { signal } from "@preact/signals-core";
 import { expect, test, vi } from "vitest";
-import { applyReview, keep, remove } from "../../extension/background/features/site-maps/draft";
+import { applyReview, cutByTyping, keep, remove } from "../../extension/background/features/site-maps/draft";
 import { Drafts } from "../../extension/background/features/site-maps/drafts";
 import {
   listStrings,
@@ -177,4 +177,14 @@ test("a change that arrives during a review is merged, and shown before it is sa
   expect(await maps.read("own:a.example")).toEqual(
     mapWith({ description: "Mine", category: "bank", tips: ["Old", "Typed", "Synced"] }),
   );
+});
+
+test("a note counts as left out once a word of it is deleted, and not when it only grows or moves", () => {
+  const map = mapWith({ description: "Ana Ruiz's bank", tips: ["Log in first", "Ask Bo"] });
+  const cutBy = (typed) =>
+    [...listStrings(map).keys()].filter(cutByTyping(map, { removed: [], kept: [], ...typed }));
+  expect(cutBy({})).toEqual([]);
+  expect(cutBy({ description: "A bank" })).toEqual(["Ana Ruiz's bank"]);
+  expect(cutBy({ tips: "Log in first" })).toEqual(["Ask Bo"]);
+  expect(cutBy({ description: "Ana Ruiz's old bank", tips: "Ask Bo\nLog in first, then wait" })).toEqual([]);
 });

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { SiteMap } from "../../../../web/api/site-map";
 import { canonicalJson } from "../../../shared/canonical-json";
 import { looksPersonal } from "./anonymize";
-import { listStrings, mentionsAny, withoutStrings } from "./map-strings";
+import { listStrings, mentionsAny, withoutStrings, wordsOf } from "./map-strings";
 
 const strings = z.array(z.string());
 const optionalText = z.optional(z.string());
@@ -81,6 +81,13 @@ export function withTypedNotes(map: SiteMap, { description, category, workflows,
     workflows: workflows === undefined ? map.workflows : linesOf(workflows),
     tips: tips === undefined ? map.tips : linesOf(tips),
   };
+}
+
+/** Makes a test of whether a text is one of the map's notes, and the owner has deleted a word of it. */
+export function cutByTyping(map: SiteMap, edits: Edits): (text: string) => boolean {
+  const linesIn = (one: SiteMap) => Object.values(notesOf(one)).flat();
+  const [before, typed] = [linesIn(map), new Set(linesIn(withTypedNotes(map, edits)).flatMap(wordsOf))];
+  return (text) => before.includes(text) && wordsOf(text).some((word) => !typed.has(word));
 }
 
 /** Returns the map that would be saved, and every string of the draft with what becomes of it. */

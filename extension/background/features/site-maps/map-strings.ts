@@ -51,7 +51,7 @@ export function withoutStrings({ domain, ...map }: SiteMap, removed: ReadonlySet
 }
 
 /** Splits a text into words, without case, accents or escapes. In a script without spaces, each sign is one. */
-const wordsOf = (text: string): string[] =>
+export const wordsOf = (text: string): string[] =>
   decodeUrlPart(text)
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")

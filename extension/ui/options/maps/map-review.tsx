@@ -7,7 +7,13 @@ import { relativeTime } from "../../../../web/ui/format";
 import { drawGraph } from "../../../../web/ui/graph";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
 import { type Action, useAction, useLoaded } from "../../../../web/ui/use-async";
-import { applyReview, type Draft, type Edits, linesOf } from "../../../background/features/site-maps/draft";
+import {
+  applyReview,
+  cutByTyping,
+  type Draft,
+  type Edits,
+  linesOf,
+} from "../../../background/features/site-maps/draft";
 import { mentionsAny } from "../../../background/features/site-maps/map-strings";
 import { rich, t } from "../../../i18n/messages";
 import { canonicalJson } from "../../../shared/canonical-json";
@@ -107,8 +113,11 @@ function MapReview({
   const leftOut = new Set(strings.filter(({ isInResult }) => !isInResult).map(({ text }) => text));
   const isRemoved = mentionsAny(edits.removed);
   const isUnwanted = (text: string) => leftOut.has(text) || (isRemoved(text) && !edits.kept.includes(text));
-  const stillPublic = published.value?.strings.filter(isUnwanted).length ?? 0;
-  const erasesEarlier = edits.erasesEarlier ?? stillPublic > 0;
+  const isCutByTyping = cutByTyping(draft.map, edits);
+  const stillPublic =
+    published.value?.strings.filter((text) => isUnwanted(text) || isCutByTyping(text)).length ?? 0;
+  // A typed change may only be a rewording, which is no reason to erase the history unasked.
+  const erasesEarlier = edits.erasesEarlier ?? published.value?.strings.some(isUnwanted) ?? false;
   const privateCount = strings.filter(({ concern, isInResult }) => concern && isInResult).length;
 
   useLayoutEffect(() => card.current?.scrollIntoView({ block: "nearest" }), []);
