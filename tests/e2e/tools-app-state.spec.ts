@@ -69,6 +69,111 @@ test("a slider that saves after a key gets one, and one that refuses says so", a
   expect(await agent.fail("type_text", { selector: "#capped", text: "90" })).toMatch(/STATE_MISMATCH.*"60"/s);
 });
 
+test("a slider that the page draws is moved by keys, and never clicked", async ({ agent, site }) => {
+  const slider = (id: string, data = "", now = "10") =>
+    `<div id=${id} role=slider tabindex=0 aria-valuemin=0 aria-valuemax=1000 aria-valuenow=${now} ${data}>${id}</div>`;
+  const html = `${slider("plain")}${slider("flipped", "data-step=-5")}${slider("upright", "data-keys=Up,Down")}
+    ${slider("echoed")}${slider("pair", "", "1|9")}<script>
+    for (const one of document.querySelectorAll("[role=slider]")) {
+      const { step = 1, keys = "Right,Left" } = one.dataset;
+      const [rise, fall] = keys.split(",").map((name) => "Arrow" + name);
+      one.onmousedown = () => (one.ariaValueNow = 500);
+      one.onkeydown = ({ key }) => {
+        one.ariaValueNow = +one.ariaValueNow + ({ [rise]: +step, [fall]: -step, PageUp: 50, PageDown: -50 }[key] ?? 0);
+      };
+    }
+    // The first answer of a server puts the slider back, and a closing popup takes the focus.
+    echoed.onkeyup = () => {
+      if (echoed.ariaValueNow !== "14") return;
+      [echoed.ariaValueNow, echoed.onkeyup] = [11, null];
+      plain.focus();
+    };</script>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const wanted = { plain: "837", flipped: "25", upright: "7", echoed: "15" };
+  const fields = Object.entries(wanted).map(([id, value]) => ({ selector: `#${id}`, value }));
+  expect(await agent.call("fill_form", { fields })).toMatchObject({ filled: fields });
+  for (const [id, text, error] of [
+    ["flipped", "31", /STATE_MISMATCH.*"30"/s],
+    ["plain", "1001", /a number in its range.*"mayHaveExecuted":false/s],
+    ["plain", "", /a number in its range/],
+    ["pair", "5", /no single value.*"mayHaveExecuted":false/s],
+  ] as const)
+    expect(await agent.fail("type_text", { selector: `#${id}`, text })).toMatch(error);
+  const values = "[plain, flipped, upright, echoed, pair].map((one) => one.ariaValueNow)";
+  expect(await js(agent, values)).toEqual(["837", "30", "7", "15", "1|9"]);
+});
+
+test("a selection is made after an editor has restored its caret, and one that is undone fails", async ({
+  agent,
+  site,
+}) => {
+  const html = `<div id=notes contenteditable>Fix it soon.</div><input id=sum value=1,200><p id=locked>No copying</p><script>
+    notes.addEventListener("focusin", () => getSelection().collapse(notes, 1));
+    sum.onfocus = () => requestAnimationFrame(() => ((sum.value = "1200"), sum.select()));
+    document.onselectionchange = () => locked.contains(getSelection().anchorNode) && getSelection().empty();</script>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  for (const [selector, text, other] of [
+    ["#notes", "soon", "now"],
+    ["#sum", "2", "5"],
+  ]) {
+    await agent.call("select_text_range", { selector, text });
+    await agent.call("insert_text", { text: other });
+  }
+  expect(await js(agent, "[notes.textContent, sum.value]")).toEqual(["Fix it now.", "1500"]);
+  expect(await agent.fail("select_text_range", { selector: "#locked", text: "copying" })).toContain(
+    "The page changed the selection",
+  );
+});
+
+test("a click on an item spares its checkbox, and a refusal says what has happened", async ({
+  agent,
+  site,
+}) => {
+  const html = `<div id=branch role=treeitem style="display:inline-flex" onclick="this.ariaExpanded = true">
+    <span style="width:40px">▸</span><input id=tick type=checkbox><span style="width:40px">Web</span></div>
+    <button id=more onclick="this.title = 'Pressed'">More</button><input id=first>
+    <input id=tags onkeydown="if (event.key === ',') { event.preventDefault(); this.before(this.value); this.value = '' }">
+    <canvas><table><tr><td>Bolt</table></canvas>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  await agent.call("click", { selector: "#branch" });
+  expect(await js(agent, "[branch.ariaExpanded, tick.checked]")).toEqual(["true", false]);
+  expect(await agent.fail("type_text", { selector: "#more", text: "x" })).toMatch(
+    /It was clicked.*"mayHaveExecuted":true/s,
+  );
+  expect(await js(agent, "more.title")).toBe("Pressed");
+  const fields = Object.entries({ "#first": "a", "#tags": "sea, sky" }).map(([selector, value]) => ({
+    selector,
+    value,
+  }));
+  expect(await agent.fail("fill_form", { fields })).toMatch(/as for a tag.*Fill the remaining/);
+  expect(await agent.fail("click", { selector: "canvas td" })).toContain("act at its coordinates");
+});
+
+test("a dialog that shows once its backdrop has faded in is in the click's report", async ({
+  agent,
+  site,
+}) => {
+  const html = `<button id=choose>Choose</button><div id=shade style="position:fixed;inset:0;background:#000" hidden></div>
+    <div id=chooser role=dialog style="position:fixed" hidden><button>First page</button></div><script>
+    choose.onclick = () => {
+      shade.hidden = false;
+      shade.animate({ opacity: [0, 0.5] }, 200).onfinish = () => (chooser.hidden = false);
+    };</script>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const { change_report } = await agent.call("click", { selector: "#choose" });
+  expect(JSON.stringify(change_report.dialogs_opened)).toContain("First page");
+});
+
+test("a list shows its choice although its hidden select has no labels", async ({ agent, site }) => {
+  const html = `<div><input id=owner role=combobox readonly value=Ann onclick="people.hidden = false">
+    <select hidden><option value=0 selected></select></div>
+    <div id=people role=listbox hidden onclick="owner.value = event.target.textContent; this.hidden = true">
+    <div role=option>Ann</div><div role=option>Bo</div></div>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const result = await agent.call("select_option", { selector: "#owner", value: "Bo" });
+  expect([result.selected, result.note]).toEqual(["Bo", undefined]);
+});
+
 test("a list whose options toggle keeps a choice that it had", async ({ agent, site }) => {
   const options = ["Red", "Green", "Blue"].map((name) => `<div role=option>${name}</div>`).join("");
   const list = (id: string) =>

@@ -14,6 +14,7 @@ import { setOutline, showOverlay } from "./actions/overlay";
 import * as scroll from "./actions/scroll";
 import { restoreScroll, saveScrollAroundFrame } from "./actions/scroll-into-view";
 import * as select from "./actions/select";
+import * as slider from "./actions/slider";
 import * as textCheck from "./actions/text-check";
 import {
   beginInsertion,
@@ -88,6 +89,7 @@ export const METHODS = {
   ...fields,
   selectRange,
   ...select,
+  ...slider,
   ...textCheck,
   beginInsertion,
   composeInTextarea,

@@ -7,6 +7,7 @@ import { pressKey } from "./key-input";
 import { click } from "./mouse-input";
 import { approveChange } from "./risk";
 import { chooseSuggestion, selectOptions } from "./select";
+import { moveSlider } from "./slider";
 import { replaceText, type Written } from "./text-input";
 
 const POLL_MS = 50;
@@ -27,22 +28,18 @@ export async function inspectField(page: TabHandle, target: string | ElementHand
 const inspectAgain = (page: TabHandle, field: ElementHandle): Promise<Field | undefined> =>
   inspectField(page, field).catch(ignoreIfGone);
 
-/** Sets a date, time, colour or range input. Throws if a slider ends at another value. */
-async function setValue(page: TabHandle, field: Field, value: string): Promise<void> {
+/** Sets a date, time, colour or range input. Returns false if a slider ends at another value. */
+async function setValue(page: TabHandle, field: Field, value: string): Promise<boolean> {
   const { frameId, handle } = field;
   const set = (byKey: boolean) => page.retry(() => page.mutate(frameId, "setValue", handle, value, byKey));
   const key = await set(true);
-  if (!key) return;
+  if (!key) return true;
   await pressKey(page, key);
-  const isSet = () => page.ask(frameId, "hasNumber", handle, value).catch(ignoreIfGone);
-  if ((await isSet()) !== false) return;
+  const isSet = async () => !(await page.ask(frameId, "sliderDistance", handle, value).catch(ignoreIfGone));
+  if (await isSet()) return true;
   // The page gives the key a step of its own, or none.
   await set(false);
-  if ((await isSet()) !== false) return;
-  throw new ToolError("STATE_MISMATCH", "The slider did not keep the value.", {
-    value: (await inspectAgain(page, field))?.value,
-    mayHaveExecuted: true,
-  });
+  return isSet();
 }
 
 /** Replaces a field's text. Returns the new value as any read of the page shows it, so never a secret. */
@@ -53,13 +50,24 @@ export async function setText(page: TabHandle, field: Field, text: string): Prom
   page.receivedSecret ||= field.isSecret;
   if (field.isSecret) page.secretTexts.push(text);
   await approveChange(page, field);
-  if (kind === "valued") {
+  if (kind === "valued" || kind === "slider") {
     page.targetInfo ??= (await page.retry((tries) => page.findInputPoint(field, tries))).aim.info;
-    await setValue(page, field, text.trim());
-    return { value: (await inspectAgain(page, field))?.value, method: "value" };
+    const isSet = await (kind === "slider" ? moveSlider : setValue)(page, field, text.trim());
+    const value = (await inspectAgain(page, field))?.value;
+    if (isSet) return { value, method: kind === "slider" ? "keyboard" : "value" };
+    throw new ToolError("STATE_MISMATCH", "The slider did not keep the value.", {
+      value,
+      mayHaveExecuted: true,
+    });
   }
   await click(page, { frameId, handle: field.surface });
   return replaceText(page, field, text).catch((error: unknown) => {
+    // The click may have done something, as on a button.
+    if (hasCode(error, "ELEMENT_NOT_EDITABLE") && !field.takesText)
+      throw new ToolError(error.code, `${error.message} It was clicked, in case that opens a field.`, {
+        ...error.details,
+        mayHaveExecuted: true,
+      });
     if (!hasCode(error, "DIALOG_OPEN")) throw error;
     throw new ToolError("TEXT_MISMATCH", "The page opened a dialog before the text was in the field.", {
       ...error.details,

@@ -99,7 +99,8 @@ export const keyboardTools = [
             const message = `“${selector}” failed, so no later field was filled: ${error.message}`;
             throw new ToolError(error.code, message, error.details);
           }
-          const details = { ...error.details, filled, cause: error.code, next: "Fill the remaining fields." };
+          const next = [error.details.next, "Fill the remaining fields."].filter(Boolean).join(" ");
+          const details = { ...error.details, filled, cause: error.code, next };
           const message = `Filled ${filled.length} of ${fields.length} fields, then “${selector}” failed: ${error.message}`;
           throw new ToolError("FORM_INCOMPLETE", message, details);
         });

@@ -129,6 +129,10 @@ export async function findActionPoint(
   const element = find(selector, true);
   const candidates = [...new Set([element, surfaceOf(element)].flatMap(clickablesFor))];
   const [first] = candidates;
+  if (!first && element.parentElement?.closest("canvas"))
+    throw new ToolError("ELEMENT_NOT_VISIBLE", "The element is drawn on a canvas, and has no box.", {
+      next: "Take a screenshot, and act at its coordinates.",
+    });
   if (!first) throw new ToolError("ELEMENT_NOT_VISIBLE", "The element is not visible.");
   const control = element.closest("button,label,select") ?? element;
   if (!mayBeDisabled && [element, (control as HTMLLabelElement).control ?? control].some(isDisabled))

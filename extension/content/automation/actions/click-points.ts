@@ -20,6 +20,7 @@ import {
 } from "../elements/boxes";
 import { DIALOGS, isFixed, MENUS } from "../elements/popups";
 import { privacyModeOf } from "../elements/privacy";
+import { TOGGLES } from "../elements/stand-ins";
 import { CONTROLS } from "../elements/text-search";
 
 /** Points to try first in a box, as fractions of its width and height. */
@@ -40,6 +41,8 @@ const MAX_WRAPPER_MARGIN: Point = [120, 48];
 /** Controls that take a click for themselves, and not for the element around them. */
 const INNER_CONTROLS = "a[href],button,[role=button],[role=treeitem],[role=menuitem]";
 const FIELDS = "input,select,textarea";
+/** Items that have a click of their own, apart from that of a checkbox or field in them. */
+const ITEMS = "[role=treeitem],[role=row],[role=tab],tr,summary";
 
 /** A point, and the element that has to be there when it is clicked. */
 export interface ClickPoint {
@@ -83,11 +86,13 @@ function* candidatePoints(element: Element): Generator<Point> {
 
 /** Whether a click on `hit` goes to another control inside the element, such as a row's Delete button. */
 function isTakenByInnerControl(element: Element, hit: Element): boolean {
-  const inner = hit.closest(INNER_CONTROLS);
+  const inner = hit.closest(
+    matches(element, ITEMS) ? `${INNER_CONTROLS},${FIELDS},${TOGGLES}` : INNER_CONTROLS,
+  );
   if (!inner || inner === element || !element.contains(inner)) return false;
   if (matches(element, "label,a,button")) return true;
   const isClickable =
-    matches(element, `${CONTROLS},[role=row]`) || getComputedStyle(element).cursor === "pointer";
+    matches(element, `${CONTROLS},${ITEMS}`) || getComputedStyle(element).cursor === "pointer";
   return isClickable && inner.textContent.trim() !== element.textContent.trim();
 }
 

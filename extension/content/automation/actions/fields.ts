@@ -17,7 +17,6 @@ import { frameIdOf } from "../elements/frames";
 import { privacyModeOf } from "../elements/privacy";
 import { handleOf } from "../elements/refs";
 import { TOGGLES } from "../elements/stand-ins";
-import { nextFrame } from "./actionability";
 import { listsOf, takesOnlyOptions } from "./choices";
 import { codeInputOf, isTextField, surfaceOf, TEXT_FIELDS } from "./editors";
 
@@ -54,6 +53,7 @@ export function inspectField(selector: string) {
     select: matches(field, "select"),
     toggle: matches(field, TOGGLES),
     valued: matches(field, "input") && (field as HTMLInputElement).type in VALUE_EXAMPLES,
+    slider: matches(field, "[role=slider]") && !isTextField(field),
   };
   const { drawn } = listsOf(field);
   return {
@@ -69,6 +69,7 @@ export function inspectField(selector: string) {
     isMixed: flagsOf(field).includes("mixed"),
     surface: handleOf(surfaceOf(field)),
     isSecret: isSecret(field),
+    takesText: isTextField(field),
     checked: isChecked(field),
     value: fieldValue(field),
   };
@@ -107,12 +108,6 @@ export function setValue(selector: string, value: string, byKey: boolean) {
     dispatchChange(field);
   }
   return key;
-}
-
-/** Whether a slider has come to rest at `value`. */
-export async function hasNumber(selector: string, value: string): Promise<boolean> {
-  await nextFrame();
-  return (find(selector) as HTMLInputElement).valueAsNumber === Number(value);
 }
 
 /** Focuses an element, and returns whether it took the focus. */

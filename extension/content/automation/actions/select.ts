@@ -212,7 +212,9 @@ export function findUnwantedChoices(selector: string, kept: string[]): { labels:
 export function readChoice(selector: string): string | undefined {
   const list = find(selector);
   const { native } = listsOf(list);
-  if (native) return fieldValue(native) ?? "";
+  // A hidden select may hold only values, for a form to submit.
+  if (native && [...native.selectedOptions].every(({ label, value }) => label || !value))
+    return fieldValue(native) ?? "";
   const visible = optionsOf(list, earlier);
   const isClosedMenu = visible.length === 0 && matches(list, MENU_BUTTONS);
   const options = isClosedMenu ? markedOptionsOf(list) : visible;

@@ -3,11 +3,13 @@ import { maskText } from "../../../../web/mirror/capture/privacy";
 import { isSecret } from "../../../../web/mirror/capture/secret-fields";
 import { matches } from "../../../../web/mirror/dom";
 import { ToolError } from "../../../shared/errors";
+import { focusedElement } from "../../dom/shadow-roots";
 import { fieldValue } from "../elements/describe-element";
 import { CODE_EDITORS, CODE_INPUTS } from "../elements/editor-text";
 import { find } from "../elements/find";
 import { hidePrivateText } from "../elements/privacy";
 import { textsIn } from "../elements/secret-occurrences";
+import { nextFrame } from "./actionability";
 import { readAllCode, selectCodeRange } from "./code-selection";
 import { codeInputOf, surfaceOf } from "./editors";
 
@@ -38,13 +40,33 @@ function positionAt(element: Element, offset: number, isStart: boolean): [Node, 
   return [element, 0];
 }
 
+/** Focuses the field or editor that an element is part of. Many set a selection of their own when they get the focus. */
+async function focusFirst(element: Element): Promise<void> {
+  const field = element.closest<HTMLElement>("input,textarea,[contenteditable]:not([contenteditable=false])");
+  if (!field || field === focusedElement()) return;
+  field.focus({ preventScroll: true });
+  await nextFrame();
+  await nextFrame();
+}
+
+/** Throws if the page answers the selection that was just made with another. */
+async function requireKept(): Promise<void> {
+  const read = () => String(getSelection()).replace(/[\s\u200b\ufeff]/g, "");
+  const selected = read();
+  await nextFrame();
+  await nextFrame();
+  if (read() !== selected)
+    throw new ToolError("STATE_MISMATCH", "The page changed the selection.", { mayHaveExecuted: true });
+}
+
 /** Selects the characters between two offsets, or the first occurrence of a text. */
-export function selectRange(selector: string, wanted: Offsets | string) {
+export async function selectRange(selector: string, wanted: Offsets | string) {
   const found = find(selector, true);
   const isInEditor = matches(found, `:is(${CODE_EDITORS}) *`);
   const editor = matches(found, CODE_INPUTS) ? found : isInEditor ? undefined : codeInputOf(found);
   const element = editor ?? found;
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  if (!editor) await focusFirst(element);
   const whole = editor ? readAllCode(editor) : isField ? element.value : element.textContent;
   const hide = (text: string) => hidePrivateText(text, element, surfaceOf(element));
   // A piece of a secret would not be recognised, and a search would tell whether a guess is right.
@@ -60,14 +82,15 @@ export function selectRange(selector: string, wanted: Offsets | string) {
   if (start > end || end > whole.length)
     throw new ToolError("INVALID_ARGUMENTS", `The offsets must be in order, and at most ${whole.length}.`);
   if (editor) selectCodeRange(editor, whole, start, end);
-  else if (isField) {
-    element.focus();
-    element.setSelectionRange(start, end);
-  } else
-    getSelection()?.setBaseAndExtent(
-      ...positionAt(element, start, start < end),
-      ...positionAt(element, end, false),
-    );
+  else {
+    if (isField) element.setSelectionRange(start, end);
+    else
+      getSelection()?.setBaseAndExtent(
+        ...positionAt(element, start, start < end),
+        ...positionAt(element, end, false),
+      );
+    await requireKept();
+  }
   const text = whole.slice(start, end);
   return {
     selectedText: isSecret(element) ? fieldValue(element) : isPrivate ? maskText(text) : text,

@@ -4,6 +4,7 @@ import { ALL_MUTATIONS } from "../../../../web/mirror/dom";
 import { sleep } from "../../../../web/util/async";
 import { isInjectedUi } from "../../dom/injected-ui";
 import { focusedElement } from "../../dom/shadow-roots";
+import { areaOf, viewportBox } from "../elements/boxes";
 import { isVisible } from "../elements/describe-element";
 import { rootsIn } from "../elements/find";
 import { privacyModeOf } from "../elements/privacy";
@@ -20,6 +21,9 @@ const QUIET_MS = 100;
 const FIRST_CHANGE_WAIT_MS = 300;
 const MAX_SETTLE_MS = 600;
 const POLL_MS = 20;
+/** How long a page gets to begin what it does at the end of an animation. */
+const AFTER_ANIMATION_MS = 50;
+const BACKDROP_SHARE = 0.9;
 export const MAX_RECORDS = 2000;
 export const DIALOG = `${REGIONS.Dialog},:popover-open`;
 /** Watching ends by itself after this long, in case nobody asks for the report. */
@@ -118,7 +122,14 @@ export function watchChanges(): void {
   };
 }
 
-/** Whether something with text is fading or sliding in or out, and will stop. */
+/** Whether an element has text, or is the backdrop that fills the viewport before a dialog shows. */
+function isWorthWaitingFor(element: Element | null): boolean {
+  if (!element) return false;
+  const isBackdrop = () => areaOf(element.getBoundingClientRect()) >= BACKDROP_SHARE * areaOf(viewportBox());
+  return element.textContent.trim() !== "" || isBackdrop();
+}
+
+/** Whether something is fading or sliding in or out, and will stop. */
 const isAnimating = ({ roots, animations }: Watch): boolean =>
   roots
     .flatMap((root) => root.getAnimations())
@@ -129,7 +140,7 @@ const isAnimating = ({ roots, animations }: Watch): boolean =>
         animation.effect instanceof KeyframeEffect &&
         Number(animation.effect.getComputedTiming().endTime) <= 2 * MAX_SETTLE_MS &&
         !animation.effect.pseudoElement &&
-        !!animation.effect.target?.textContent.trim() &&
+        isWorthWaitingFor(animation.effect.target) &&
         Object.keys(animation.effect.getKeyframes()[0] ?? {}).some((name) => REVEALING_PROPERTY.test(name)),
     );
 
@@ -139,9 +150,13 @@ const isAnimating = ({ roots, animations }: Watch): boolean =>
  */
 export async function settle(expectsChange: boolean): Promise<boolean> {
   const start = performance.now();
+  let animatedAt = Number.NEGATIVE_INFINITY;
   for (let now = start; watch && now - start < MAX_SETTLE_MS; now = performance.now()) {
     const quiet = watch.changedAt || !expectsChange ? QUIET_MS : FIRST_CHANGE_WAIT_MS;
-    if (now - Math.max(watch.changedAt, start) >= quiet && !isAnimating(watch)) return true;
+    if (now - Math.max(watch.changedAt, start) >= quiet) {
+      if (isAnimating(watch)) animatedAt = now;
+      if (now - animatedAt >= AFTER_ANIMATION_MS) return true;
+    }
     await sleep(POLL_MS);
   }
   return !watch || watch.changedAt < start;
