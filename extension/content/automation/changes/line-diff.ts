@@ -114,7 +114,8 @@ function pairLines(before: ShownLine[], after: ShownLine[]): Map<ShownLine, Show
 /**
  * Cuts a line down to the controls that `others` lack, if the rest of it is in them too, as in a toolbar. A bar
  * around the content, such as a status bar, loses its unchanged controls even if its text is new. A line
- * whose controls changed places, as a grid's columns do, stays whole.
+ * whose controls changed places, as a grid's columns do, stays whole. So does one whose controls stood beside
+ * other text, as when a list reuses its rows.
  */
 function withoutShared(lines: ShownLine[], others: ShownLine[]): ShownLine[] {
   const texts = new Set(["", "-", ...others.map(textOf)]);
@@ -135,7 +136,9 @@ function withoutShared(lines: ShownLine[], others: ShownLine[]): ShownLine[] {
     const hasNewText = !texts.has(textOf(line));
     const isBar = /^(Header|Footer|Navigation)$/.test(line.region) && !line.tableHead;
     if ((hasNewText && !isBar) || !controls.some(({ element }) => labels.has(element))) return line;
-    if (isReordered(controls)) return line;
+    const hadOtherText = ({ element }: Control) =>
+      ![textOf(line), ""].includes(textOf(places.get(element)?.line ?? line));
+    if (isReordered(controls) || (!hasNewText && textOf(line) && controls.some(hadOtherText))) return line;
     const wordOf = (part: Line["parts"][number]) => line.words[line.parts.indexOf(part)] ?? "";
     const isNew = (control: Control) => labels.get(control.element) !== wordOf(control);
     if (hasNewText) {
@@ -147,9 +150,17 @@ function withoutShared(lines: ShownLine[], others: ShownLine[]): ShownLine[] {
   });
 }
 
+const contentOf = ({ words }: ShownLine): string => toLine(words.join(""));
+
+/** Returns the lines of `gone` that no line of `fresh` shows again, on whatever elements. */
+function withoutRedrawn(gone: ShownLine[], fresh: ShownLine[]): ShownLine[] {
+  const unmatched = Map.groupBy(fresh, contentOf);
+  return gone.filter((line) => !unmatched.get(contentOf(line))?.pop());
+}
+
 /**
- * Returns the lines that appeared or moved, and those that went away. A line whose element shows something
- * else now is only among the first.
+ * Returns the lines that appeared or moved, and those that went away. A line that was edited in its element is
+ * only among the first. One whose element now shows what another line did has gone away.
  */
 export function diffLines(before: ShownLine[], after: ShownLine[]) {
   const [old = [], now = []] = [before, after].map((lines) =>
@@ -163,9 +174,14 @@ export function diffLines(before: ShownLine[], after: ShownLine[]) {
   // The line after a moved block has a new neighbour too, but has kept its position.
   const moved = stayed.filter((line, at) => ![at, orderOf(stayed[at - 1]) + 1].includes(orderOf(line)));
   const [fresh, gone] = [now.filter((line) => !pairs.has(line)), old.filter((line) => !kept.has(line))];
-  const shown = new Set(fresh.flatMap((line) => [line, ...controlsIn(line)].map(({ element }) => element)));
+  const earlier = new Set(gone.map(contentOf));
+  const edited = new Set(
+    fresh
+      .filter((line) => !earlier.has(contentOf(line)))
+      .flatMap((line) => [line, ...controlsIn(line)].map(({ element }) => element)),
+  );
   return {
     added: [...withoutShared(fresh, gone), ...moved].sort((a, b) => a.place - b.place),
-    removed: withoutShared(gone, fresh).filter(({ element }) => !shown.has(element)),
+    removed: withoutShared(withoutRedrawn(gone, fresh), fresh).filter(({ element }) => !edited.has(element)),
   };
 }

@@ -10,13 +10,14 @@ export interface SeenRow {
   listKeys: Set<string>;
 }
 
+function* trimmedTexts(row: Element): Generator<string> {
+  const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) yield texts.currentNode.nodeValue?.trim() ?? "";
+}
+
 /** Returns the text that tells a row from the others: its first that has a letter and is no relative time. */
 function keyOf(row: Element): string {
-  const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  while (texts.nextNode()) {
-    const text = texts.currentNode.nodeValue?.trim() ?? "";
-    if (/\p{L}/u.test(text) && !/\bago$/.test(text)) return text;
-  }
+  for (const text of trimmedTexts(row)) if (/\p{L}/u.test(text) && !/\bago$/.test(text)) return text;
   return "";
 }
 
@@ -38,9 +39,10 @@ export class RowReader {
     if (current === key || !current) return false;
     const keys = this.#uniqueKeysBeside(row);
     if (keys.has(key) || listKeys.has(current)) return true;
+    // A header or a total may stay among the rows of a new list.
+    const isNewList = keys.has(current) && listKeys.difference(keys).size > Math.max(1, listKeys.size / 2);
     // Every row also starts otherwise after a table's columns have changed places.
-    const isNewList = listKeys.size > 1 && keys.has(current) && keys.isDisjointFrom(listKeys);
-    return isNewList && !row.textContent.includes(key);
+    return isNewList && ![...trimmedTexts(row)].includes(key);
   }
 
   #uniqueKeysBeside({ parentElement: list }: Element): Set<string> {
