@@ -1,6 +1,6 @@
 // Widgets that keep their state apart from the DOM: a tool's result must be what the app holds.
-import { buildSync } from "esbuild";
 import { type Agent, expect, test } from "./harness";
+import { bundleScript } from "./harness/bundle";
 
 const js = async (agent: Agent, code: string) =>
   JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
@@ -15,13 +15,8 @@ test("Draft.js holds the text that replaced its paragraphs, or a part of them", 
       return createElement(Editor, { editorState, onChange });
     }
     createRoot(document.querySelector("#app")).render(createElement(App));`;
-  const [bundle] = buildSync({
-    stdin: { contents, resolveDir: "." },
-    define: { global: "window" },
-    bundle: true,
-    write: false,
-  }).outputFiles;
-  site.route("/draft.js", (_, response) => response.end(bundle.text));
+  const script = bundleScript(contents);
+  site.route("/draft.js", (_, response) => response.end(script));
   await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/draft.js></script>") });
   const selector = "[contenteditable]";
   for (const text of ["One\n\nTwo", "Short", "1. Item", "Long. ".repeat(50), "First part\nSecond part"]) {

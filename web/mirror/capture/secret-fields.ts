@@ -145,7 +145,9 @@ function isSecretBox(field: Element): boolean {
 function looksSecret(field: HTMLInputElement): boolean {
   if (field.type === "password" || field.type === "hidden") return true;
   if (NEVER_SECRET_TYPE.test(field.type)) return false;
-  if (SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "")) return true;
+  // A list's search box says "new-password" only to turn the browser's own suggestions off.
+  const isListSearch = matches(field, "[role=combobox][autocomplete=new-password]");
+  if (!isListSearch && SECRET_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "")) return true;
   if (ownNames(field).some((name) => name && isSecretFieldName(name))) return true;
   // The rest costs more, so it waits until there is a value to hide or one is about to be typed.
   const value = textIn(field);

@@ -1,4 +1,4 @@
-// Sets the value of a form field of any kind: text, list, checkbox or radio button.
+// Sets the value of a text field, slider, checkbox or radio button.
 import { abortable, sleep } from "../../../../web/util/async";
 import { hasCode, ignoreIfGone, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
@@ -6,7 +6,6 @@ import type { ContentResult } from "../../platform/content-rpc";
 import { pressKey } from "./key-input";
 import { click } from "./mouse-input";
 import { approveChange } from "./risk";
-import { chooseSuggestion, selectOptions } from "./select";
 import { moveSlider } from "./slider";
 import { replaceText, type Written } from "./text-input";
 
@@ -16,7 +15,7 @@ const LATE_CHANGE_MS = 550;
 /** How long a request that a checkbox began is waited for. */
 const SAVE_TIMEOUT_MS = 3000;
 
-type Field = ElementHandle & ContentResult<"inspectField">;
+export type Field = ElementHandle & ContentResult<"inspectField">;
 
 /** Waits for a field, and reads its kind and value. */
 export async function inspectField(page: TabHandle, target: string | ElementHandle): Promise<Field> {
@@ -105,7 +104,7 @@ export async function setChecked(
     if (!current || checked === undefined) return current?.checked;
   }
   const wanted = checked ?? (field.isRadio || !current.checked);
-  if (checked === current.checked) return checked;
+  if (checked === current.checked && !field.isBelowRating) return checked;
   if (field.isRadio && !wanted)
     throw new ToolError("INVALID_ARGUMENTS", "A radio button is unchecked by checking another.");
   const clickedAt = Date.now();
@@ -119,29 +118,11 @@ export async function setChecked(
   });
 }
 
+/** Whether a text is a date or time in a picker's field, which may take it only once it is confirmed. */
+export const needsConfirming = (field: Field, text: string): boolean =>
+  field.isPicker && /\d[-/.:]\d|\b\d{4}\b/.test(text);
+
 /** Waits out the pause that a search or filter box makes after the last key, so that the reply has its results. */
 export async function waitForFilter(page: TabHandle, field: Field): Promise<void> {
   if (field.isFilter) await abortable(page.signal, sleep(LATE_CHANGE_MS));
-}
-
-/** Fills a field of any kind from text, and returns its new value. */
-export async function fillField(
-  page: TabHandle,
-  target: string | ElementHandle,
-  value: string,
-): Promise<{ value?: string | boolean | undefined; note?: string | undefined }> {
-  const field = await inspectField(page, target);
-  if (field.kind === "select" || field.isList) {
-    const { selected, note } = await selectOptions(page, field, [value]);
-    return { value: selected, note };
-  }
-  if (field.kind !== "toggle") {
-    const { value: written, note } = await setText(page, field, value);
-    const takesSuggestion = field.hasSuggestions && !field.isFilter && value.trim() !== "";
-    const chosen = takesSuggestion ? await chooseSuggestion(page, field, value) : undefined;
-    return { value: chosen ?? written, note };
-  }
-  const match = /^(?:(true|on|yes|checked|1)|false|off|no|unchecked|0|)$/i.exec(value.trim());
-  if (!match) throw new ToolError("INVALID_ARGUMENTS", "A checkbox or radio button takes true or false.");
-  return { value: await setChecked(page, field, match[1] !== undefined) };
 }

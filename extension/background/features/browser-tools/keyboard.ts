@@ -2,11 +2,12 @@
 import * as z from "zod/mini";
 import { sleep } from "../../../../web/util/async";
 import { isRemote } from "../../../shared/caller";
-import { ELEMENT_CODES, hasCode, ToolError } from "../../../shared/errors";
+import { ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, MAX_TEXT_CHARS, number, selector, text } from "../../dispatch/tool";
-import { fillField, inspectField, setChecked, setText, waitForFilter } from "./fill";
+import { inspectField, needsConfirming, setChecked, setText, waitForFilter } from "./fill";
+import { fillForm } from "./fill-form";
 import { type ModifierKeys, parseKey, pressKey } from "./key-input";
 import { click } from "./mouse-input";
 import { approveKey } from "./risk";
@@ -16,14 +17,7 @@ import { insertText } from "./text-input";
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const FIELD_ACTION = { ...ACTION, replay: { ignoresLabel: true } };
 const MAX_FORM_FIELDS = 100;
-/** The codes with which one field of a form fails. */
-const FIELD_CODES = [
-  ...ELEMENT_CODES,
-  "INVALID_ARGUMENTS",
-  "DIALOG_OPEN",
-  "STATE_MISMATCH",
-  "TEXT_MISMATCH",
-] as const;
+const PICKER_NOTE = "A picker may drop typed text that is not confirmed. Press Enter, or use fill_form.";
 /** How long Enter gets to do something, before the form's button is clicked in its place. */
 const ENTER_WAIT_MS = 300;
 
@@ -73,7 +67,8 @@ export const keyboardTools = [
       const field = await inspectField(page, selector);
       const written = await setText(page, field, text);
       await waitForFilter(page, field);
-      return { typed: page.receivedSecret ? REDACTED : text.slice(0, 200), ...written };
+      const note = written.note ?? (needsConfirming(field, text) ? PICKER_NOTE : undefined);
+      return { typed: page.receivedSecret ? REDACTED : text.slice(0, 200), ...written, note };
     },
   }),
   defineTool({
@@ -89,25 +84,7 @@ export const keyboardTools = [
         .array(z.object({ selector, value: text(MAX_TEXT_CHARS) }))
         .check(z.minLength(1), z.maxLength(MAX_FORM_FIELDS)),
     },
-    async run({ fields }, { page }) {
-      const filled: object[] = [];
-      for (const { selector, value } of fields) {
-        const result = await fillField(page, selector, value).catch((error: unknown) => {
-          if (fields.length === 1 || !hasCode(error, ...FIELD_CODES)) throw error;
-          // After input, DIALOG_OPEN would be reported as a success.
-          if (!filled.length && !(error.code === "DIALOG_OPEN" && page.hasInput)) {
-            const message = `“${selector}” failed, so no later field was filled: ${error.message}`;
-            throw new ToolError(error.code, message, error.details);
-          }
-          const next = [error.details.next, "Fill the remaining fields."].filter(Boolean).join(" ");
-          const details = { ...error.details, filled, cause: error.code, next };
-          const message = `Filled ${filled.length} of ${fields.length} fields, then “${selector}” failed: ${error.message}`;
-          throw new ToolError("FORM_INCOMPLETE", message, details);
-        });
-        filled.push({ selector, ...result });
-      }
-      return { filled };
-    },
+    run: async ({ fields }, { page }) => ({ filled: await fillForm(page, fields) }),
   }),
   defineTool({
     ...FIELD_ACTION,

@@ -1,7 +1,8 @@
 // Finds the lists that a page draws itself, such as ARIA comboboxes and listboxes, and reads their state.
-import { matches } from "../../../../web/mirror/dom";
+import { isElement, matches } from "../../../../web/mirror/dom";
 import { toLine } from "../../../../web/util/text";
 import { focusedElement, isWithin } from "../../dom/shadow-roots";
+import { slottedIn } from "../elements/boxes";
 import { fieldValue, isVisible, renderedText } from "../elements/describe-element";
 import { queryDeep } from "../elements/find";
 import { privacyModeOf } from "../elements/privacy";
@@ -11,12 +12,14 @@ import { TEXT_FIELDS } from "./editors";
 const FOMANTIC = ".ui.dropdown";
 const TRIGGERS = `${FOMANTIC},[role=combobox],[aria-haspopup]:not([aria-haspopup=false]),[aria-autocomplete=list],[aria-autocomplete=both]`;
 const LISTS = `${TRIGGERS},[role=listbox]`;
-const OPTIONS = `[role=option],[role^=menuitem],[role=treeitem],${FOMANTIC} .menu .item`;
-const CHOSEN = `[aria-selected=true],[aria-checked=true],${FOMANTIC} .item:is(.active,.checked)`;
+/** Ant Design draws its options without roles. Those with roles are a few stand-ins in a listbox of no size. */
+const ANT_OPTION = ".ant-select-item-option";
+const OPTIONS = `[role=option],[role^=menuitem],[role=treeitem],${FOMANTIC} .menu .item,${ANT_OPTION}`;
+const CHOSEN = `[aria-selected=true],[aria-checked=true],${FOMANTIC} .item:is(.active,.checked),${ANT_OPTION}-selected`;
 const REMOVE_BUTTONS =
-  ":is([aria-label^=remove i],[title^=remove i]):not([aria-label^='remove all' i],[title^='remove all' i],.select2-selection__clear),.select2-selection__choice__remove,.ui.label>.delete";
+  ":is([aria-label^=remove i],[title^=remove i]):not([aria-label^='remove all' i],[title^='remove all' i],.select2-selection__clear),.select2-selection__choice__remove,.ui.label>.delete,.ant-select-selection-item-remove,.el-tag__close";
 /** How many ancestors of a combobox may hold its chips, and of a popup its search box. */
-const MAX_WRAPPERS = 3;
+export const MAX_WRAPPERS = 3;
 
 export const normalizeLabel = (text: string): string => toLine(text.normalize("NFKC")).toLowerCase();
 
@@ -56,23 +59,30 @@ export function listsOf(field: Element): { native?: HTMLSelectElement; drawn?: E
   return { drawn, native };
 }
 
-/** Whether a list's text field only searches its options, and the choice is kept in a hidden field. */
+/** Whether a list's text field is read-only, or only searches its options for a hidden field. */
 export const takesOnlyOptions = (list: Element): boolean =>
-  matches(list, FOMANTIC) || listsOf(list).native !== undefined;
+  matches(list, `${FOMANTIC},input[readonly][role=combobox]:not([aria-haspopup=dialog])`) ||
+  listsOf(list).native !== undefined;
 
 /** Returns the options in a list's own markup that it marks as chosen, also while it is closed. */
 export const markedOptionsOf = (list: Element): Element[] =>
   queryDeep(list, OPTIONS).filter((option) => isChosen(option) && privacyModeOf(option) !== "block");
 
-export const visibleOptionsIn = (root: Document | Element): Element[] =>
-  queryDeep(root, OPTIONS).filter(isShown);
+export function visibleOptionsIn(root: Document | Element): Element[] {
+  const slotted = isElement(root) ? slottedIn(root).filter(isElement) : [];
+  const given = slotted.flatMap((one) => (matches(one, OPTIONS) ? one : queryDeep(one, OPTIONS)));
+  return [...queryDeep(root, OPTIONS), ...given].filter(
+    (option) => isShown(option) && isVisible(option.closest("[role=listbox]") ?? option),
+  );
+}
 
 /** Returns the popups that a list, or a control in it, names as its own. */
 export function popupsOf(list: Element): Element[] {
   const root = list.getRootNode() as Document;
   return [list, ...list.querySelectorAll("[aria-controls],[aria-owns]")]
     .flatMap((one) => `${one.getAttribute("aria-controls")} ${one.getAttribute("aria-owns")}`.split(/\s+/))
-    .flatMap((id) => root.getElementById(id) ?? []);
+    .flatMap((id) => root.getElementById(id) ?? [])
+    .map((popup) => popup.closest(".ant-select-dropdown") ?? popup);
 }
 
 /** Returns a list's visible options. If it names no popup, they are those that `earlier` does not have. */
@@ -157,6 +167,11 @@ export function shownChoice(list: Element): string {
   const input = [list, ...list.querySelectorAll("input")].find(
     (one) => matches(one, "input") && isVisible(one),
   );
-  const text = list.querySelector(":scope>.text") ?? (matches(list, "input") ? list.parentElement : list);
+  // An empty input stands beside the choice, perhaps in a wrapper of its own.
+  const beside = [list.parentElement, list.parentElement?.parentElement].find(
+    (box) => box && wrapperOf(list).contains(box) && renderedText(box).trim(),
+  );
+  const text =
+    list.querySelector(":scope>.text") ?? (matches(list, "input") ? (beside ?? list.parentElement) : list);
   return (input && fieldValue(input)) || toLine(renderedText(text ?? list));
 }

@@ -125,6 +125,9 @@ function isOwnLayer(element: Element, hit: Element, point: Point): boolean {
   const isSnug = (box: DOMRect) =>
     box.width <= own.width + MAX_WRAPPER_MARGIN[0] && box.height <= own.height + MAX_WRAPPER_MARGIN[1];
   const isOtherControl = covers.some((one) => matches(one, `${INNER_CONTROLS},${FIELDS}`));
+  // A combobox may be a narrow box under the label of its choice.
+  if (matches(element, "[role=combobox]") && covers.some((one) => matches(one, "[role=option]")))
+    return !isOtherControl && outer.height <= own.height + MAX_WRAPPER_MARGIN[1];
   if (matches(element, FIELDS)) {
     // A checkbox or a list is often drawn over, but a text field has to show its text.
     const mayBeDrawnOver =

@@ -4,6 +4,7 @@ import { matches } from "../../../../web/mirror/dom";
 import { ToolError } from "../../../shared/errors";
 import { dispatchChange } from "../../dom/select-option";
 import { focusedElement, isWithin, shadowRootOf } from "../../dom/shadow-roots";
+import { selfAndAncestors } from "../elements/boxes";
 import {
   fieldValue,
   flagsOf,
@@ -11,13 +12,14 @@ import {
   isDisabled,
   isUsable,
   isVisible,
+  safeLineOf,
 } from "../elements/describe-element";
 import { find, queryDeep, submitButtonsFor } from "../elements/find";
 import { frameIdOf } from "../elements/frames";
 import { privacyModeOf } from "../elements/privacy";
 import { handleOf } from "../elements/refs";
 import { TOGGLES } from "../elements/stand-ins";
-import { listsOf, takesOnlyOptions } from "./choices";
+import { listsOf, MAX_WRAPPERS, normalizeLabel, takesOnlyOptions } from "./choices";
 import { codeInputOf, isTextField, surfaceOf, TEXT_FIELDS } from "./editors";
 
 /** Input types whose text depends on the locale, each with an example of the value that it takes. */
@@ -33,6 +35,17 @@ const VALUE_EXAMPLES: Record<string, string> = {
 const SEARCH_BOXES =
   "input:is([type=search],[role=searchbox],[name=q],[name=query],[name*=search i],[id*=search i],[placeholder*=search i],[aria-label*=search i]),[role=search] input,textarea[name=q]";
 const FILTER_BOXES = `${SEARCH_BOXES},input:is([name*=filter i],[id*=filter i],[placeholder*=filter i],[aria-label*=filter i])`;
+/** The text fields of pickers, which have a popup. */
+const PICKER_FIELDS =
+  "input:is([type=text],:not([type])):is([aria-haspopup=dialog],[aria-haspopup=dialog] *,[class*=picker i],[class*=picker i]>*,[class*=picker i]>*>*)";
+const PICKER_CONFIRM_BUTTONS = ".ant-picker-dropdown:not([class*=leave]) .ant-picker-ok button";
+
+function hasCheckedAfter(radio: Element): boolean {
+  const checked = [
+    ...(radio.closest("[role=radiogroup],ul")?.querySelectorAll("[role=radio][aria-checked=true]") ?? []),
+  ];
+  return checked.slice(0, -1).includes(radio) && radio.hasAttribute("aria-posinset");
+}
 
 /** Returns the field that an element is, labels or wraps, or else the element itself. */
 function fieldOf(element: Element): Element {
@@ -66,6 +79,9 @@ export function inspectField(selector: string) {
     /** Its markup tells whether it is checked. */
     isCheckable: matches(field, "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]"),
     isRadio: matches(field, "input[type=radio],[role=radio],[role=menuitemradio]"),
+    /** A rating marks every star up to the chosen one as checked. */
+    isBelowRating: matches(field, "[role=radio]") && hasCheckedAfter(field),
+    isPicker: matches(field, PICKER_FIELDS) && !(field as HTMLInputElement).readOnly,
     isMixed: flagsOf(field).includes("mixed"),
     surface: handleOf(surfaceOf(field)),
     isSecret: isSecret(field),
@@ -133,6 +149,19 @@ export function findSubmitButton(): string | undefined {
   const field = focusedElement();
   const button = field && submitButtonsFor(field).find(isUsable);
   return button && handleOf(button);
+}
+
+/** Returns a handle for the button with which an open picker confirms what was typed. */
+export function findPickerButton(): string | undefined {
+  const button = queryDeep(document, PICKER_CONFIRM_BUTTONS).find(isUsable);
+  return button && handleOf(button);
+}
+
+/** Whether a text is shown next to a field, as one that has become a tag or a list's choice is. */
+export function isShownBeside(selector: string, text: string): boolean {
+  const boxes = selfAndAncestors(find(selector)).slice(1, 1 + MAX_WRAPPERS);
+  const wrapper = boxes.findLast((box) => queryDeep(box, TEXT_FIELDS).filter(isVisible).length <= 1);
+  return !!wrapper && normalizeLabel(safeLineOf(wrapper)).includes(normalizeLabel(text));
 }
 
 /** Returns a handle for the page's search field. */

@@ -32,6 +32,8 @@ const MAX_CHOICES = 50;
 let earlier: ReadonlySet<Element> = new Set();
 /** What the search box held before it was typed in. It stays here, since it may be private. */
 let earlierSearch: string | undefined;
+/** Where the options were last scrolled to. */
+let scrolledTo = 0;
 
 function nativeOption(select: HTMLSelectElement, wanted: string): HTMLOptionElement | undefined {
   const options = [...select.options];
@@ -102,7 +104,7 @@ export function pickOptions(
 
 function isMultiple(list: Element): boolean {
   const selector =
-    "[aria-multiselectable=true],[role=menuitemcheckbox],[data-selection-mode=multiple] *,select[multiple],.ui.dropdown.multiple,.select2-selection--multiple";
+    "[aria-multiselectable=true],[role=menuitemcheckbox],[data-selection-mode=multiple] *,select[multiple],.ui.dropdown.multiple,.select2-selection--multiple,.ant-select-multiple *,.el-select-dropdown.is-multiple *";
   const options = optionsOf(list, earlier);
   const parts = [list, ...popupsOf(list), ...[options[0]?.closest("[role=listbox]") ?? []].flat()];
   return (
@@ -176,12 +178,21 @@ export function restoreSearchText(selector: string): void {
 /** Scrolls a list's options to their start or by a page, for one that draws only those in view. False if it cannot. */
 export function scrollOptions(selector: string, toStart: boolean): boolean {
   let box = optionsOf(find(selector), earlier)[0]?.parentElement;
-  const scrolls = (one: Element) => /auto|scroll/.test(getComputedStyle(one).overflowY);
+  const scrolls = (one: Element) => {
+    const { overflowY } = getComputedStyle(one);
+    // A list that draws its own scroll bar hides its overflow, and follows the position that a script sets.
+    return (
+      /auto|scroll/.test(overflowY) || (overflowY === "hidden" && one.scrollHeight > 1.1 * one.clientHeight)
+    );
+  };
   while (box && !scrolls(box) && !matches(box, "[role=listbox],[role=menu]")) box = box.parentElement;
   if (box && !scrolls(box)) box = box.parentElement;
   if (!box || !scrolls(box) || matches(box, "html,body")) return false;
   const before = box.scrollTop;
-  box.scrollTo({ top: toStart ? 0 : before + box.clientHeight, behavior: "instant" });
+  // A list that has just opened may jump to its choice, past options that have not been seen.
+  const hasJumped = before - scrolledTo > box.clientHeight;
+  box.scrollTo({ top: toStart || hasJumped ? 0 : before + box.clientHeight, behavior: "instant" });
+  scrolledTo = box.scrollTop;
   return box.scrollTop !== before;
 }
 

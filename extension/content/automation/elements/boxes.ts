@@ -55,6 +55,14 @@ export function renderedChildren(element: Element): Node[] {
   return children;
 }
 
+/** Returns the nodes from outside that are drawn in the slots under an element of a shadow root. */
+export const slottedIn = (element: Element): Node[] =>
+  element.getRootNode() instanceof ShadowRoot
+    ? [element, ...element.querySelectorAll("slot")].flatMap((one) =>
+        one instanceof HTMLSlotElement ? one.assignedNodes({ flatten: true }) : [],
+      )
+    : [];
+
 /** Returns the deepest element at a point. It stops at a frame, whose content has its own script. */
 export function elementAt(point: Point, root: Document | ShadowRoot = document): Element | undefined {
   const element = root.elementFromPoint(...point);

@@ -15,6 +15,8 @@ import { selectorOf } from "./unique-selector";
 /** Controls whose text is their label, and not their choice. In Fomantic, `.text` or a field holds a choice. */
 export const MENU_BUTTONS = "[role=menu],.ui.dropdown:not(.selection,:has(>.text,>input,>select))";
 
+const UNLABELLED_BRANCH = "[role=treeitem]:has([role=treeitem]):not([aria-label],[aria-labelledby])";
+
 /** Joins the text under a node that is not hidden, for where `innerText` gives none. */
 function unhiddenText(node: Node): string {
   if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
@@ -66,7 +68,10 @@ export function nameOf(element: Element): string {
   const labelledBy = (element.getAttribute("aria-labelledby") ?? "")
     .split(/\s+/)
     .flatMap((id) => root.getElementById?.(id) ?? []);
+  // The computed name would take in the branches that the item's shadow root hides.
+  const isBranch = element.shadowRoot && matches(element, UNLABELLED_BRANCH);
   const name =
+    (isBranch && renderedText(element).trim().split("\n")[0]) ||
     attempt(() => computeAccessibleName(element, { computedStyleSupportsPseudoElements: true })) ||
     element.getAttribute("placeholder") ||
     "";

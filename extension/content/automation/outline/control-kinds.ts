@@ -1,7 +1,8 @@
 // Decides which elements of a page are controls, and so get a ref.
 import type { Box } from "../../../../web/mirror/box";
-import { localName, matches } from "../../../../web/mirror/dom";
+import { isElement, localName, matches } from "../../../../web/mirror/dom";
 import { toLine } from "../../../../web/util/text";
+import { slottedIn } from "../elements/boxes";
 import { isEditor, renderedText } from "../elements/describe-element";
 import { CODE_INPUTS } from "../elements/editor-text";
 import { privacyModeOf } from "../elements/privacy";
@@ -119,10 +120,15 @@ export function isContainer(
   if (/^(scrollable|row|grid)$/.test(kind)) return true;
   const isLong = (text: string) => text.length > MAX_LEAF_CHARS && toLine(text).length > MAX_LEAF_CHARS;
   if (isLong(element.textContent) && isLong(renderedText(element))) return true;
+  const slotted = slottedIn(element);
+  // Slotted text names a control, but is not among the text of a plain box.
+  if (kind !== "control" && slotted.some(({ textContent }) => textContent?.trim())) return true;
   if (!element.firstElementChild) return false;
   const isInner = (one: Element) =>
     matches(one, CONTROLS) || (hasOwnCursor(one) && !(kind === "cell" && isResizerOrTitle(element, one)));
-  const inner = [...element.querySelectorAll(kind === "control" ? CONTROLS : "*")];
+  const query = (root: Element) => [...root.querySelectorAll(kind === "control" ? CONTROLS : "*")];
+  const given = slotted.filter(isElement).flatMap((one) => [one, ...query(one)]);
+  const inner = [...query(element), ...given.filter((one) => matches(one, CONTROLS))];
   return inner.some((one) => isInner(one) && one.checkVisibility());
 }
 

@@ -1,0 +1,166 @@
+// Forms and lists as component libraries build them: a result must be what the app holds.
+import { type Agent, expect, test } from "./harness";
+import { bundleScript } from "./harness/bundle";
+
+const js = async (agent: Agent, code: string) =>
+  JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
+const fieldsOf = (values: Record<string, string>) => ({
+  fields: Object.entries(values).map(([selector, value]) => ({ selector, value })),
+});
+
+const ANT_FORM = `import { DatePicker, Form, InputNumber, Rate, Select, Slider, TimePicker } from "antd";
+  import { createRoot } from "react-dom/client";
+  const options = (labels) => labels.map((label) => ({ label, value: "id " + label }));
+  const fields = {
+    plan: <Select options={options(["Free", "Pro", "Pro Plus"])} />,
+    owner: <Select showSearch={{ optionFilterProp: "label" }} options={options(["Ann Lee", "Anna Berg"])} />,
+    tags: <Select mode="multiple" options={options(["Legal", "Sales", "Support"])} />,
+    room: <Select options={options(Array.from({ length: 40 }, (_, n) => "Room " + n))} />,
+    day: <DatePicker />,
+    time: <TimePicker />,
+    seats: <InputNumber max={500} />,
+    discount: <Slider />,
+    stars: <Rate />,
+  };
+  function App() {
+    [window.form] = Form.useForm();
+    return <Form form={form} initialValues={{ tags: ["id Sales"], room: "id Room 39", stars: 4 }} onFinish={() => (document.title = "Sent")}>
+      {Object.entries(fields).map(([name, field]) => <Form.Item key={name} name={name}>{field}</Form.Item>)}
+      <button>Send</button>
+    </Form>;
+  }
+  createRoot(document.querySelector("#app")).render(<App />);`;
+
+test("an Ant Design form holds what was filled in and chosen", async ({ agent, site }) => {
+  const script = bundleScript(ANT_FORM);
+  site.route("/form.js", (_, response) => response.end(script));
+  await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/form.js></script>") });
+  const wanted = {
+    ...{ "#plan": "Pro", "#room": "Room 12", "#day": "2027-03-01", "#seats": "900" },
+    ...{ "[role=slider]": "35", '[aria-posinset="2"][role=radio]': "true", "#time": "14:30:00" },
+  };
+  const { filled } = await agent.call("fill_form", fieldsOf(wanted));
+  expect(filled.map(({ value }) => value)).toEqual([
+    "Pro",
+    "Room 12",
+    "2027-03-01",
+    "500",
+    "35",
+    true,
+    "14:30:00",
+  ]);
+  expect(filled.filter(({ note }) => note)).toMatchObject([{ selector: "#seats" }]);
+  expect(await js(agent, "document.activeElement.id")).toBe("time");
+  expect(await agent.call("fill_form", fieldsOf({ "#owner": "Anna Berg" }))).toMatchObject({
+    filled: [{ value: "Anna Berg" }],
+  });
+  expect(
+    await agent.call("select_option", { selector: "#tags", values: ["Support", "Legal"] }),
+  ).toMatchObject({
+    selected: "Support, Legal",
+  });
+  const state = `{ ...form.getFieldsValue(), title: document.title,
+    day: form.getFieldValue("day").format("D MMM YYYY"), time: form.getFieldValue("time").format("H:mm") }`;
+  expect(await js(agent, state)).toEqual({
+    ...{ plan: "id Pro", owner: "id Anna Berg", tags: ["id Support", "id Legal"], room: "id Room 12" },
+    ...{ day: "1 Mar 2027", time: "14:30", seats: 500, discount: 35, stars: 2 },
+    title: expect.not.stringContaining("Sent"),
+  });
+});
+
+test("a form says which texts the page dropped when their fields were left", async ({ agent, site }) => {
+  const html = `<p><input id=strict value=Old onblur="this.value = 'Old'"><p><input id=cleared onblur="this.value = ''">
+    <p><input id=tags onblur="this.before(this.value); this.value = ''"><p><input id=twice>
+    <p><input id=city role=combobox><p aria-haspopup=dialog><input id=due onkeydown="if (event.key === 'Tab') this.title = this.value">`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const error = await agent.fail(
+    "fill_form",
+    fieldsOf({ "#strict": "New", "#cleared": "Text", "#tags": "sea", "#twice": "One" }),
+  );
+  expect(error).toContain("dropped the text of “#strict”, “#cleared” when");
+  expect(error).toContain(
+    '"filled":[{"selector":"#tags","value":"sea"},{"selector":"#twice","value":"One"}]',
+  );
+  const again = ["Two", "One"].map((value) => ({ selector: "#twice", value }));
+  expect((await agent.call("fill_form", { fields: again })).filled).toEqual(again);
+  expect((await agent.call("fill_form", fieldsOf({ "#city": "Ber" }))).filled[0].note).toContain(
+    "No suggestion",
+  );
+  expect((await agent.call("type_text", { selector: "#due", text: "1/2/27" })).note).toContain(
+    "not confirmed",
+  );
+  await agent.call("fill_form", fieldsOf({ "#due": "3/4/27" }));
+  expect(await js(agent, "[due.title, document.activeElement.id]")).toEqual(["3/4/27", "due"]);
+});
+
+test("only a list's search box may say new-password and still be read", async ({ agent, site }) => {
+  const html = `<input role=combobox autocomplete=new-password value=Bern><input autocomplete=new-password value=opal-71>
+    <input role=combobox type=password autocomplete=new-password value=opal-72>
+    <input role=combobox autocomplete=current-password value=opal-73>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  expect((await agent.snapshot()).match(/Bern|opal/g)).toEqual(["Bern"]);
+});
+
+test("options and branches that are given to slots are listed and chosen", async ({ agent, site }) => {
+  const html = `<x-select id=plan><template shadowrootmode=open>
+      <input role=combobox readonly aria-controls=list value=Free onclick="this.nextSibling.hidden = false"><div id=list role=listbox hidden><slot></slot></div>
+    </template><div role=option>Free</div><div role=option>Pro</div></x-select>
+    <x-item role=treeitem aria-expanded=false><template shadowrootmode=open><slot></slot><div hidden><slot name=in></slot></div></template>Asia<x-item slot=in role=treeitem>Japan</x-item></x-item>
+    <x-item role=treeitem aria-expanded=true><template shadowrootmode=open><div style="cursor:pointer"><slot></slot><slot name=in></slot></div></template>Europe<x-item slot=in role=treeitem>France</x-item></x-item>
+    <script>
+      const [input, list] = plan.shadowRoot.children;
+      list.onclick = ({ target }) => ([input.value, list.hidden] = [target.textContent, true]);
+    </script>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  expect((await agent.call("fill_form", fieldsOf({ "#plan": "Pro" }))).filled).toEqual([
+    { selector: "#plan", value: "Pro" },
+  ]);
+  await agent.call("click", { selector: "#plan >>> input" });
+  expect(await agent.snapshot()).toMatch(
+    /option "Free".*option "Pro".*treeitem "Asia" .*Europe.*treeitem "France"/s,
+  );
+});
+
+test("a list is opened under the label of its choice, and read beside its empty input", async ({
+  agent,
+  site,
+}) => {
+  const html = `<div style="position:relative;width:300px" onmousedown="states.hidden = false">
+      <div><input id=state role=combobox readonly style="width:5px"></div>
+      <div id=shown role=option style="position:absolute;inset:0">open</div></div>
+    <div id=states role=listbox hidden onclick="shown.textContent = event.target.textContent; this.hidden = true">
+      <div role=option>open</div><div role=option>paid</div></div>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const result = await agent.call("select_option", { selector: "#state", value: "paid" });
+  expect([result.selected, result.note]).toEqual(["paid", undefined]);
+});
+
+test("a table that reuses its rows reports the items that moved or went", async ({ agent, site }) => {
+  const html = `<button onclick="draw(shown.toReversed())">Sort</button><button onclick="draw([21, 22])">Filter</button>
+    <table id=orders><tr><th><th>Order</table><script>
+    function draw(numbers) {
+      window.shown = numbers;
+      while (orders.rows.length > numbers.length + 1) orders.deleteRow(-1);
+      numbers.forEach((number, at) => {
+        const row = orders.rows[at + 1] ?? Object.assign(orders.insertRow(), { innerHTML: "<td><button>×</button><td>." });
+        row.cells[0].onclick = () => draw(shown.toSpliced(at, 1));
+        row.cells[1].firstChild.data = "A" + number;
+      });
+    }
+    draw([1, 2, 3, 4, 5]);</script>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const refOf = (text: string, name: string) =>
+    text.match(new RegExp(`(e\\d+): button "×"\` \\| ${name}`))[1];
+  const click = async (args) => {
+    const { nodes_added, nodes_removed } = (await agent.call("click", args)).change_report;
+    return [nodes_added.map(({ lines }) => lines).join("\n"), nodes_removed.map(({ text }) => text).join()];
+  };
+  const [shifted, deleted] = await click({ selector: refOf(await agent.snapshot(), "A3") });
+  expect([shifted.match(/A\d/g), deleted.match(/A\d/g)]).toEqual([["A4", "A5"], ["A3"]]);
+  const [sorted, none] = await click({ text: "Sort" });
+  expect([sorted.match(/A\d/g), none]).toEqual([["A5", "A4", "A2", "A1"], ""]);
+  await click({ text: "Sort" });
+  const second = refOf(await agent.snapshot(), "A2");
+  await click({ text: "Filter" });
+  expect(await agent.fail("click", { selector: second })).toContain("STALE_REF");
+});
