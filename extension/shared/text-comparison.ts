@@ -8,6 +8,8 @@ const EXCERPT_CHARS = 60;
  * a new sign or decimal point, a closing bracket or quote at the end, and an unfilled "_" all change it.
  */
 export function isReformatted(typed: string, actual: string): boolean {
+  // An hour or a day is padded with a zero.
+  if (/^\d$/.test(typed) && actual === `0${typed}`) return true;
   const hasLetters = /\p{L}/u.test(typed);
   const withoutLayout = (text: string) =>
     hasLetters ? text.toUpperCase() : text.replace(/[\s()/]|(?<=\d[\s)]*)-/g, "");

@@ -1,6 +1,7 @@
 // Acting on pages through a real MCP client, in a background tab of a browser that throttles as usual.
 import { readFileSync } from "node:fs";
 import { Agent, test as base, expect, Owner } from "./harness";
+import { evaluate } from "./harness/agent";
 
 const test = base.extend<object, { natural: Owner }>({
   natural: [
@@ -17,9 +18,6 @@ const test = base.extend<object, { natural: Owner }>({
     await agent.close();
   },
 });
-
-const js = async (agent: Agent, code: string) =>
-  JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
 
 test("a click waits until its element is there, enabled, still and uncovered", async ({ agent, site }) => {
   site.route("/slow", (_, response) => void setTimeout(() => response.end("Saved at last"), 500));
@@ -137,7 +135,7 @@ test("fields of every kind take input in a React form", async ({ agent, site }) 
   const filled = await agent.call("fill_form", {
     fields: Object.entries(fields).map(([selector, value]) => ({ selector, value })),
   });
-  expect(await js(agent, "state")).toEqual({
+  expect(await evaluate(agent, "state")).toEqual({
     name: "Zoë O'Neil 👋",
     note: "One\nTwo",
     day: "2026-02-03",
@@ -167,7 +165,12 @@ test("fields of every kind take input in a React form", async ({ agent, site }) 
   expect(await agent.call("focus", { selector: "#name" })).toMatchObject({ focused: true });
   await agent.call("press_key", { key: "Ctrl+A" });
   await agent.call("insert_text", { text: "inserted" });
-  expect(await js(agent, "state")).toMatchObject({ name: "inserted", note: "", size: "s", agree: false });
+  expect(await evaluate(agent, "state")).toMatchObject({
+    name: "inserted",
+    note: "",
+    size: "s",
+    agree: false,
+  });
 });
 
 test("text is typed and selected in a rich editor, and selected in prose", async ({ agent, site }) => {
@@ -177,12 +180,12 @@ test("text is typed and selected in a rich editor, and selected in prose", async
     await agent.call("select_text_range", { selector: ".ql-editor", startOffset: 0, endOffset: 4 }),
   ).toMatchObject({ selectedText: "Rich" });
   await agent.call("press_key", { key: "b", ctrl: true });
-  expect(await js(agent, "quill.getContents().ops")).toEqual([
+  expect(await evaluate(agent, "quill.getContents().ops")).toEqual([
     { insert: "Rich", attributes: { bold: true } },
     { insert: " words\n" },
   ]);
   await agent.call("select_text_range", { selector: "#prose", startOffset: 4, endOffset: 12 });
-  expect(await js(agent, "String(getSelection())")).toBe("a beta g");
+  expect(await evaluate(agent, "String(getSelection())")).toBe("a beta g");
 });
 
 test("Enter submits a form that swallows the key, and search finds the site's own field", async ({
@@ -191,7 +194,7 @@ test("Enter submits a form that swallows the key, and search finds the site's ow
 }) => {
   await openFields(agent, site);
   expect(await agent.call("press_enter", { selector: "#mute" })).toMatchObject({ usedSubmitFallback: true });
-  expect(await js(agent, "sent")).toBe(true);
+  expect(await evaluate(agent, "sent")).toBe(true);
   expect(await agent.call("search", { query: "tea & cups" })).toMatchObject({
     method: "site-search",
     url: site.url("/found?q=tea+%26+cups"),
@@ -213,7 +216,7 @@ test("drags and points use real mouse input, and dialogs wait for an answer", as
   await agent.call("drag", { startX: 1, startY: 2, endX: 200, endY: 100 });
   await agent.call("drag_variable_speed", { startX: 3, startY: 4, endX: 90, endY: 90, steps: 4 });
   await agent.call("double_click_at", { x: 7, y: 7 });
-  expect(await js(agent, "log")).toEqual(
+  expect(await evaluate(agent, "log")).toEqual(
     [
       "down 10 20 true",
       "up 10 20 true",

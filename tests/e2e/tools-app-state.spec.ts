@@ -1,9 +1,7 @@
 // Widgets that keep their state apart from the DOM: a tool's result must be what the app holds.
-import { type Agent, expect, test } from "./harness";
+import { expect, test } from "./harness";
+import { evaluate } from "./harness/agent";
 import { bundleScript } from "./harness/bundle";
-
-const js = async (agent: Agent, code: string) =>
-  JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
 
 test("Draft.js holds the text that replaced its paragraphs, or a part of them", async ({ agent, site }) => {
   const contents = `import { ContentState, Editor, EditorState } from "draft-js";
@@ -21,17 +19,17 @@ test("Draft.js holds the text that replaced its paragraphs, or a part of them", 
   const selector = "[contenteditable]";
   for (const text of ["One\n\nTwo", "Short", "1. Item", "Long. ".repeat(50), "First part\nSecond part"]) {
     await agent.call("type_text", { selector, text });
-    expect(await js(agent, "blocks")).toEqual(text.split("\n"));
+    expect(await evaluate(agent, "blocks")).toEqual(text.split("\n"));
     expect(await agent.call("get_text", { selector })).toMatchObject({ value: text.trimEnd() });
   }
   await agent.call("select_text_range", { selector, text: "Second" });
   await agent.call("insert_text", { text: "Last" });
-  expect(await js(agent, "blocks")).toEqual(["First part", "Last part"]);
+  expect(await evaluate(agent, "blocks")).toEqual(["First part", "Last part"]);
   await agent.call("select_text_range", { selector, text: "part\nLast" });
   await agent.call("insert_text", { text: "and only" });
-  expect(await js(agent, "blocks")).toEqual(["First and only part"]);
+  expect(await evaluate(agent, "blocks")).toEqual(["First and only part"]);
   await agent.call("clear_input", { selector });
-  expect(await js(agent, "blocks")).toEqual([""]);
+  expect(await evaluate(agent, "blocks")).toEqual([""]);
 });
 
 test("text is selected by its words, unless it is private", async ({ agent, owner, site }) => {
@@ -42,7 +40,7 @@ test("text is selected by its words, unless it is private", async ({ agent, owne
   const select = (text: string) => agent.call("select_text_range", { selector: "#prose", text });
   expect(await select("fish")).toMatchObject({ selectedText: "fish", matchCount: 2 });
   await select("Red fish\nBlue");
-  expect(await js(agent, "String(getSelection())")).toBe("Red fish\n\nBlue");
+  expect(await evaluate(agent, "String(getSelection())")).toBe("Red fish\n\nBlue");
   expect(await agent.fail("select_text_range", { selector: "#prose", text: "cod" })).toContain(
     "does not hold",
   );
@@ -58,7 +56,7 @@ test("a slider that saves after a key gets one, and one that refuses says so", a
   await agent.call("navigate", { url: site.page("/", html) });
   for (const text of ["1.1", "2", "0.3", "0"]) {
     expect(await agent.call("type_text", { selector: "#saved", text })).toMatchObject({ value: text });
-    expect(await js(agent, "saved.title")).toBe(text);
+    expect(await evaluate(agent, "saved.title")).toBe(text);
   }
   expect(await agent.call("type_text", { selector: "#coarse", text: "73" })).toMatchObject({ value: "73" });
   expect(await agent.fail("type_text", { selector: "#capped", text: "90" })).toMatch(/STATE_MISMATCH.*"60"/s);
@@ -95,7 +93,7 @@ test("a slider that the page draws is moved by keys, and never clicked", async (
   ] as const)
     expect(await agent.fail("type_text", { selector: `#${id}`, text })).toMatch(error);
   const values = "[plain, flipped, upright, echoed, pair].map((one) => one.ariaValueNow)";
-  expect(await js(agent, values)).toEqual(["837", "30", "7", "15", "1|9"]);
+  expect(await evaluate(agent, values)).toEqual(["837", "30", "7", "15", "1|9"]);
 });
 
 test("a selection is made after an editor has restored its caret, and one that is undone fails", async ({
@@ -114,7 +112,7 @@ test("a selection is made after an editor has restored its caret, and one that i
     await agent.call("select_text_range", { selector, text });
     await agent.call("insert_text", { text: other });
   }
-  expect(await js(agent, "[notes.textContent, sum.value]")).toEqual(["Fix it now.", "1500"]);
+  expect(await evaluate(agent, "[notes.textContent, sum.value]")).toEqual(["Fix it now.", "1500"]);
   expect(await agent.fail("select_text_range", { selector: "#locked", text: "copying" })).toContain(
     "The page changed the selection",
   );
@@ -131,11 +129,11 @@ test("a click on an item spares its checkbox, and a refusal says what has happen
     <canvas><table><tr><td>Bolt</table></canvas>`;
   await agent.call("navigate", { url: site.page("/", html) });
   await agent.call("click", { selector: "#branch" });
-  expect(await js(agent, "[branch.ariaExpanded, tick.checked]")).toEqual(["true", false]);
+  expect(await evaluate(agent, "[branch.ariaExpanded, tick.checked]")).toEqual(["true", false]);
   expect(await agent.fail("type_text", { selector: "#more", text: "x" })).toMatch(
     /It was clicked.*"mayHaveExecuted":true/s,
   );
-  expect(await js(agent, "more.title")).toBe("Pressed");
+  expect(await evaluate(agent, "more.title")).toBe("Pressed");
   const fields = Object.entries({ "#first": "a", "#tags": "sea, sky" }).map(([selector, value]) => ({
     selector,
     value,
@@ -197,7 +195,9 @@ test("a list whose options toggle keeps a choice that it had", async ({ agent, s
     ["many", { values: ["Red"] }, "Red"],
   ] as const) {
     expect(await agent.call("select_option", { selector: `#${id}`, ...args })).not.toHaveProperty("note");
-    expect(await js(agent, `[${id}.textContent, ${id}.nextSibling.hidden].join(" ")`)).toBe(`${shown} true`);
+    expect(await evaluate(agent, `[${id}.textContent, ${id}.nextSibling.hidden].join(" ")`)).toBe(
+      `${shown} true`,
+    );
   }
   expect(await agent.fail("select_option", { selector: "#one", values: ["Blue", "Green"] })).toContain(
     "takes one value, and now has “Blue”",
@@ -209,7 +209,7 @@ test("typing in a cell counts when the first key opens an editor over it", async
     <textarea id=editor hidden></textarea>`;
   await agent.call("navigate", { url: site.page("/", html) });
   expect(await agent.call("type_text", { selector: "#cell", text: "42" })).toMatchObject({ value: "42" });
-  expect(await js(agent, "editor.value")).toBe("42");
+  expect(await evaluate(agent, "editor.value")).toBe("42");
 });
 
 test("labelled list buttons, fields in one-pixel wrappers and a canvas's table are read", async ({

@@ -1,9 +1,8 @@
 // Forms and lists as component libraries build them: a result must be what the app holds.
-import { type Agent, expect, test } from "./harness";
+import { expect, test } from "./harness";
+import { evaluate } from "./harness/agent";
 import { bundleScript } from "./harness/bundle";
 
-const js = async (agent: Agent, code: string) =>
-  JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
 const fieldsOf = (values: Record<string, string>) => ({
   fields: Object.entries(values).map(([selector, value]) => ({ selector, value })),
 });
@@ -50,7 +49,7 @@ test("an Ant Design form holds what was filled in and chosen", async ({ agent, s
     "14:30:00",
   ]);
   expect(filled.filter(({ note }) => note)).toMatchObject([{ selector: "#seats" }]);
-  expect(await js(agent, "document.activeElement.id")).toBe("time");
+  expect(await evaluate(agent, "document.activeElement.id")).toBe("time");
   expect(await agent.call("fill_form", fieldsOf({ "#owner": "Anna Berg" }))).toMatchObject({
     filled: [{ value: "Anna Berg" }],
   });
@@ -61,7 +60,7 @@ test("an Ant Design form holds what was filled in and chosen", async ({ agent, s
   });
   const state = `{ ...form.getFieldsValue(), title: document.title,
     day: form.getFieldValue("day").format("D MMM YYYY"), time: form.getFieldValue("time").format("H:mm") }`;
-  expect(await js(agent, state)).toEqual({
+  expect(await evaluate(agent, state)).toEqual({
     ...{ plan: "id Pro", owner: "id Anna Berg", tags: ["id Support", "id Legal"], room: "id Room 12" },
     ...{ day: "1 Mar 2027", time: "14:30", seats: 500, discount: 35, stars: 2 },
     title: expect.not.stringContaining("Sent"),
@@ -90,7 +89,7 @@ test("a form says which texts the page dropped when their fields were left", asy
     "not confirmed",
   );
   await agent.call("fill_form", fieldsOf({ "#due": "3/4/27" }));
-  expect(await js(agent, "[due.title, document.activeElement.id]")).toEqual(["3/4/27", "due"]);
+  expect(await evaluate(agent, "[due.title, document.activeElement.id]")).toEqual(["3/4/27", "due"]);
 });
 
 test("only a list's search box may say new-password and still be read", async ({ agent, site }) => {
@@ -163,4 +162,38 @@ test("a table that reuses its rows reports the items that moved or went", async 
   const second = refOf(await agent.snapshot(), "A2");
   await click({ text: "Filter" });
   expect(await agent.fail("click", { selector: second })).toContain("STALE_REF");
+});
+
+test("a list that takes no typing is scrolled, not typed in", async ({ agent, site }) => {
+  const html = `<input id=land role=combobox inputmode=none aria-controls=lands onclick="lands.hidden = false" onkeypress="this.title = 'Typed'">
+    <div id=lands role=listbox hidden style="height:40px;overflow:auto"><div style="height:200px"><div id=only role=option style="position:sticky;top:0">Chad</div></div></div>
+    <script>
+      lands.onscroll = () => (only.textContent = lands.scrollTop > 150 ? "Peru" : "Chad");
+      only.onclick = () => ([land.value, lands.hidden] = [only.textContent, true]);
+    </script>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  await agent.call("fill_form", fieldsOf({ "#land": "Peru" }));
+  expect(await evaluate(agent, "[land.value, land.title]")).toEqual(["Peru", ""]);
+});
+
+test("a selection in an editor's frame takes the focus", async ({ agent, site }) => {
+  const html = `<input id=other><iframe srcdoc="<body id=story contenteditable>An old text"></iframe>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  for (const [text, other] of [
+    ["old", "odd"],
+    ["text", "tale"],
+  ]) {
+    await agent.call("click", { selector: "#other" });
+    await agent.call("select_text_range", { selector: "#story", text });
+    await agent.call("insert_text", { text: other });
+  }
+  expect(await agent.call("get_text", { selector: "#story" })).toMatchObject({ text: "An odd tale" });
+});
+
+test("a tab's panel that fades in after a pause is in the click's report", async ({ agent, site }) => {
+  const html = `<button onclick="billing.hidden = false; setTimeout(() => (billing.style.opacity = 1), 155)">Billing</button>
+    <div id=billing role=tabpanel hidden style="opacity:0">Next invoice</div>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const { change_report } = await agent.call("click", { selector: "button" });
+  expect(change_report.nodes_added).toMatchObject([{ text: "Next invoice" }]);
 });

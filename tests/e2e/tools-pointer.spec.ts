@@ -1,8 +1,6 @@
 // Clicking, dragging and scrolling in layouts that have no plain box to aim at, through a real MCP client.
-import { type Agent, expect, test } from "./harness";
-
-const js = async (agent: Agent, code: string) =>
-  JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
+import { expect, test } from "./harness";
+import { evaluate } from "./harness/agent";
 
 /** Shows the id around each trusted click in the title, with its modifier keys. */
 const SHOW_CLICKS = `<script>let count = 0; addEventListener("click", (event) => {
@@ -48,7 +46,7 @@ test("a click reaches whatever a person could click, by selector or by its print
   ];
   for (const [index, [args, expected]] of clicks.entries()) {
     await agent.call("click", args);
-    expect(await js(agent, "document.title")).toBe(`${index + 1} ${expected}`);
+    expect(await evaluate(agent, "document.title")).toBe(`${index + 1} ${expected}`);
   }
 });
 
@@ -70,11 +68,11 @@ test("several matches are listed with refs, and the one in an open pop-up is use
     /^e\d+: button "Edit" in "Tea Edit"\ne\d+: button "Edit" in "Jam Edit"$/,
   );
   expect(await agent.call("click", { selector: matches[1].split(":")[0] })).not.toHaveProperty("matches");
-  expect(await js(agent, "document.title")).toBe("2 jam");
+  expect(await evaluate(agent, "document.title")).toBe("2 jam");
   await agent.call("click", { text: "pat" });
-  expect(await js(agent, "document.title, ask.showModal()")).toBe("3 entry");
+  expect(await evaluate(agent, "document.title, ask.showModal()")).toBe("3 entry");
   await agent.call("click", { text: "Save" });
-  expect(await js(agent, "document.title")).toBe("4 confirm");
+  expect(await evaluate(agent, "document.title")).toBe("4 confirm");
 });
 
 test("check_box finds the checkbox that a text or a drawn box stands for", async ({ agent, site }) => {
@@ -86,7 +84,7 @@ test("check_box finds the checkbox that a text or a drawn box stands for", async
   await agent.call("navigate", { url });
   for (const selector of ["text=Terms", "text=News"])
     expect(await agent.call("check_box", { selector, checked: true })).toMatchObject({ checked: true });
-  expect(await js(agent, "[terms.checked, news.checked]")).toEqual([true, true]);
+  expect(await evaluate(agent, "[terms.checked, news.checked]")).toEqual([true, true]);
 });
 
 test("a covered element fails, names its cover, and leaves every box unscrolled", async ({ agent, site }) => {
@@ -103,7 +101,7 @@ test("a covered element fails, names its cover, and leaves every box unscrolled"
   await agent.call("navigate", { url });
   expect(await agent.fail("click", { text: "Buy" })).toContain("covered by div “Sold out”");
   const inFrame = `await new Promise((resolve) => { onmessage = ({ data }) => resolve(data); frames[0].postMessage("where", "*") })`;
-  expect(await js(agent, `[scrollY, pane.scrollTop, ${inFrame}]`)).toEqual([40, 30, 0]);
+  expect(await evaluate(agent, `[scrollY, pane.scrollTop, ${inFrame}]`)).toEqual([40, 30, 0]);
 });
 
 test("drag_drop starts and ends at the given offsets", async ({ agent, site }) => {
@@ -116,7 +114,7 @@ test("drag_drop starts and ends at the given offsets", async ({ agent, site }) =
   const ends = { sourceSelector: "#piece", targetSelector: "#board", steps: 2, holdMs: 0 };
   await agent.call("drag_drop", { ...ends, sourceX: 95, targetX: 300, targetY: 10 });
   expect(await agent.fail("drag_drop", { ...ends, sourceX: 500 })).toContain("which is 100 by 40 pixels");
-  expect(await js(agent, "log")).toEqual([
+  expect(await evaluate(agent, "log")).toEqual([
     [95, 20],
     [300, 50],
   ]);

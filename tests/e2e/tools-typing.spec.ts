@@ -1,11 +1,10 @@
 // Exact typing, in real editors and in fields that react to keys.
 import { readFileSync } from "node:fs";
 import { buildSync } from "esbuild";
-import { type Agent, expect, test } from "./harness";
+import { expect, test } from "./harness";
+import { evaluate } from "./harness/agent";
 
 const CODE = 'function f(a) {\n  if (a) {\n\treturn ["(", `x`];\n  }\n\n// é 👋 <b>\n}\n';
-const js = async (agent: Agent, code: string) =>
-  JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
 
 test("code editors take exact text, and the clipboard is not used", async ({ agent, site }) => {
   const contents = `import { EditorView, basicSetup } from "codemirror";
@@ -46,23 +45,23 @@ test("code editors take exact text, and the clipboard is not used", async ({ age
     await agent.call("press_key", { key: "ArrowLeft" });
     await agent.call("insert_text", { text: CODE.replaceAll("\n", "\r\n") });
     await agent.call("insert_text", { text: "(" });
-    expect(await js(agent, `editors.${id}.getValue()`), id).toBe(`${long.slice(0, -1)}${CODE}(\n`);
+    expect(await evaluate(agent, `editors.${id}.getValue()`), id).toBe(`${long.slice(0, -1)}${CODE}(\n`);
     const startOffset = CODE.length * 12 + CODE.indexOf("if (a)");
     const endOffset = CODE.length * 12 + CODE.indexOf("<b>");
     expect(await agent.call("select_text_range", { selector, startOffset, endOffset })).toMatchObject({
       selectedText: long.slice(startOffset, endOffset),
     });
     await agent.call("insert_text", { text: "new" });
-    expect(await js(agent, `editors.${id}.getValue()`), id).toBe(
+    expect(await evaluate(agent, `editors.${id}.getValue()`), id).toBe(
       `${long.slice(0, startOffset)}new${long.slice(endOffset, -1)}${CODE}(\n`,
     );
     expect(await agent.call("clear_input", { selector })).toMatchObject({ cleared: true });
-    expect(await js(agent, `editors.${id}.getValue()`), id).toBe("");
+    expect(await evaluate(agent, `editors.${id}.getValue()`), id).toBe("");
   }
   expect(await agent.fail("type_text", { selector: "#locked", text: "new" })).toMatch(
     /TEXT_MISMATCH.*line 1, column 1|read-only/s,
   );
-  expect(await js(agent, "clipboardUses")).toBe(0);
+  expect(await evaluate(agent, "clipboardUses")).toBe(0);
 });
 
 test("a field that reacts to keys ends with the text, or the call says what differs", async ({
@@ -85,20 +84,20 @@ test("a field that reacts to keys ends with the text, or the call says what diff
   const refuse = (selector: string, text: string) => agent.fail("type_text", { selector, text });
 
   await type("#rich", "1. Not a list");
-  expect(await js(agent, "quill.getContents().ops")).toEqual([{ insert: "1. Not a list\n" }]);
+  expect(await evaluate(agent, "quill.getContents().ops")).toEqual([{ insert: "1. Not a list\n" }]);
   await type("#rich", CODE);
   await agent.call("insert_text", { text: "a\n  b" });
-  expect(await js(agent, "quill.getText()")).toBe(`${CODE}a\n  b\n`);
+  expect(await evaluate(agent, "quill.getText()")).toBe(`${CODE}a\n  b\n`);
   expect(await type("#bare", "a\n\n  b")).toMatchObject({ value: "a\n\n  b" });
   expect(await type("#pairs", "f(x")).toMatchObject({ value: "f(x", method: "paste" });
   await agent.call("insert_text", { text: "(" });
-  expect(await js(agent, "pairs.value")).toBe("f(x(");
+  expect(await evaluate(agent, "pairs.value")).toBe("f(x(");
   expect(await type("#phone", "555-123-4567")).toMatchObject({
     value: "(555) 123-4567",
     note: expect.stringContaining("separators"),
   });
   await type("#boxes input", "123");
-  expect(await js(agent, "[...boxes.children].map((box) => box.value)")).toEqual(["1", "2", "3"]);
+  expect(await evaluate(agent, "[...boxes.children].map((box) => box.value)")).toEqual(["1", "2", "3"]);
   expect(await refuse("#short", "abcdef")).toMatch(
     /TEXT_MISMATCH.*holds \\?"abc\\?".*at most 3.*"mayHaveExecuted":true/s,
   );
@@ -140,9 +139,12 @@ test("select_option drives native and drawn lists, and replaces a multiple choic
     "ELEMENT_DISABLED",
   );
   expect(
-    await js(agent, "[city.value, size.value, drawn.textContent, chips.textContent, 'popup' in window]"),
+    await evaluate(
+      agent,
+      "[city.value, size.value, drawn.textContent, chips.textContent, 'popup' in window]",
+    ),
   ).toEqual(["Berlin", "l", "Large", "greenblue", false]);
-  await js(agent, "chips.querySelector('button').onclick = null");
+  await evaluate(agent, "chips.querySelector('button').onclick = null");
   expect(await agent.fail("select_option", { selector: "#tags", values: ["blue"] })).toMatch(
     /STATE_MISMATCH.*keeps a choice/s,
   );

@@ -15,6 +15,8 @@ test.each([
   ["two words", "twowords", false],
   ["sw1a1aa", "SW1A 1AA", true],
   ["f(x", "f(x)", false],
+  ["2", "02", true],
+  ["2", "20", false],
 ])("%s shown as %s is only reformatted: %s", (typed, actual, expected) =>
   expect(isReformatted(typed, actual)).toBe(expected),
 );

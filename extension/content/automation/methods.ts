@@ -1,4 +1,6 @@
 // The methods that the service worker can call in a document. Arguments and results are JSON.
+
+import { completeChoice } from "../dom/select-option";
 import {
   actionPointThroughFrame,
   chooseDropDownOption,
@@ -89,6 +91,7 @@ export const METHODS = {
   ...fields,
   selectRange,
   ...select,
+  completeChoice,
   ...slider,
   ...textCheck,
   beginInsertion,

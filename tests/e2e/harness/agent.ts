@@ -92,3 +92,7 @@ export class Agent {
     if (this.home) rmSync(this.home, { recursive: true, force: true });
   }
 }
+
+/** Returns the value of an expression in the agent's tab. */
+export const evaluate = async (agent: Agent, code: string) =>
+  JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];

@@ -1,6 +1,6 @@
 // Parses keys as callers write them, presses them, and types text, with trusted events.
 import { Modifier } from "../../../../web/relay/protocol/control";
-import { ToolError } from "../../../shared/errors";
+import { ignoreIfGone, ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
 
 /** Longer text, or text with line breaks, goes in at once, as a paste would. */
@@ -116,4 +116,10 @@ export async function typeText(page: TabHandle, text: string): Promise<void> {
     if (/^[ -~]$/.test(segment)) await pressKey(page, segment, { shift: /[A-Z]/.test(segment) });
     else await page.input.insertText(segment);
   }
+}
+
+/** Presses the key that completes a choice in a native select. If the page cancels it, the choice is made without. */
+export async function pressChoiceKey(page: TabHandle, frameId: number, key: string): Promise<void> {
+  await pressKey(page, key);
+  await page.ask(frameId, "completeChoice").catch(ignoreIfGone);
 }

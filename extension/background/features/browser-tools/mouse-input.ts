@@ -6,7 +6,7 @@ import { hasCode, ToolError } from "../../../shared/errors";
 import type { Offset } from "../../../shared/offset";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { isMac } from "../../platform/key-events";
-import { type ModifierKeys, modifierBits, pressKey } from "./key-input";
+import { type ModifierKeys, modifierBits, pressChoiceKey } from "./key-input";
 import { approveClick } from "./risk";
 
 /** A reply names an element by its ref, if it has one, in place of a longer CSS path. */
@@ -93,7 +93,7 @@ export async function click(
   if (hovered.isDropDownOption) {
     // On a Mac an arrow key opens the list.
     const step = await page.mutate(hovered.frameId, "chooseDropDownOption", hovered.handle, !isMac());
-    if (step !== "done") await pressKey(page, step);
+    if (step !== "done") await pressChoiceKey(page, hovered.frameId, step);
   } else {
     await page.beforeInput(hovered.frameId);
     await clickAt(page, hovered.point, options);

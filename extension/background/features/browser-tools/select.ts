@@ -4,7 +4,7 @@ import { hasCode, ignoreIfGone, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import type { ContentResult } from "../../platform/content-rpc";
 import { isMac } from "../../platform/key-events";
-import { pressKey, typeText } from "./key-input";
+import { pressChoiceKey, pressKey, typeText } from "./key-input";
 import { click } from "./mouse-input";
 import { approveChange } from "./risk";
 
@@ -19,6 +19,9 @@ const LATE_MS = 2500;
 /** How long a popup gets to close by itself. */
 const CLOSE_MS = 600;
 
+const HIDDEN_ONLY_NOTE =
+  "Only the list's hidden select was set. The list does not show the choice, so the page may ignore it.";
+
 type ListState = ContentResult<"readList">;
 
 export interface Selection {
@@ -28,6 +31,9 @@ export interface Selection {
 
 const showsAll = (shown: string, labels: string[]): boolean =>
   labels.every((label) => shown !== "" && (shown.includes(label) || label.includes(shown)));
+
+const keepsChoice = () =>
+  new ToolError("STATE_MISMATCH", "The list keeps a choice that should go.", { mayHaveExecuted: true });
 
 /** A list that the page draws. */
 class DrawnList {
@@ -50,6 +56,8 @@ class DrawnList {
         if (wanted.length > 1) await this.#requireMultiple(labels);
       }
       if (replaces) await this.#dropOthers([...wanted, ...labels]);
+      if (replaces && (await this.#dropByKey([...wanted, ...labels])))
+        for (const value of wanted) await this.#choose(value);
       // A multiple list may mark its choices only on its options, which go when it closes.
       const isMultiple = this.#isMultiple || (await this.#read("")).isMultiple;
       const whileOpen = isMultiple ? await this.#waitForChoice(labels) : "";
@@ -107,10 +115,8 @@ class DrawnList {
   }
 
   async #open(): Promise<void> {
-    if ((await this.#read("")).isOpen) return;
-    const { isMultiple, searchBox } = await this.#read("");
-    // The middle of a multiple list may be the button that removes a chip.
-    await click(this.page, { ...this.list, handle: (isMultiple && searchBox) || this.list.handle });
+    const { isOpen, opener } = await this.#read("");
+    if (!isOpen) await click(this.page, { ...this.list, handle: opener });
   }
 
   /** Closes the popup if it stays open for `waitMs`. Escape is not pressed otherwise: it would close a dialog. */
@@ -182,8 +188,8 @@ class DrawnList {
     this.#isMultiple ||= state.isMultiple;
     if (match.isChosen && (this.#isMultiple || isRepeat)) return match.label;
     await this.page.retry(async (tries) => {
-      // A list that is loading or filtering replaces its options.
-      if (tries > 0) state = await this.#read(wanted);
+      // A list that is loading, filtering or scrolling to its choice replaces its options.
+      if (tries > 0) state = await this.#waitForOption(wanted, seen, true);
       if (!state.match) throw new ToolError("ELEMENT_MOVING", "The list keeps changing.");
       if (state.isMultiple && state.match.isChosen) return;
       await this.#toggle(state.match.handle, state).catch((error: unknown) => {
@@ -229,10 +235,7 @@ class DrawnList {
       if (!state.isMultiple && !this.#hasChanged)
         throw await this.#refuse("INVALID_ARGUMENTS", "The list takes exactly one value.");
       if (!handle) return;
-      const stuck = new ToolError("STATE_MISMATCH", "The list keeps a choice that should go.", {
-        mayHaveExecuted: true,
-      });
-      if (count === MAX_VALUES) throw stuck;
+      if (count === MAX_VALUES) throw keepsChoice();
       try {
         await this.#toggle(handle, state);
       } catch (error) {
@@ -243,10 +246,27 @@ class DrawnList {
       // A second click before the page has answered the first would choose it again.
       const deadline = Date.now() + LATE_MS;
       do {
-        if (Date.now() > deadline) throw stuck;
+        if (Date.now() > deadline) throw keepsChoice();
         await this.#pause();
       } while ((await findUnwanted()).labels === labels);
     }
+  }
+
+  /**
+   * Drops the choices that have no button or option, with Backspace in the empty search box. That takes the last
+   * first, and so wanted ones too. Returns whether there were any.
+   */
+  async #dropByKey(kept: string[]): Promise<boolean> {
+    const { page, list } = this;
+    const hasUnwanted = () => page.ask(list.frameId, "storesOtherChoices", list.handle, kept);
+    let presses = 0;
+    for (; await hasUnwanted(); await this.#pause()) {
+      const { searchBox } = await this.#read("");
+      if (!searchBox || presses++ === 2 * MAX_VALUES) throw keepsChoice();
+      await page.mutate(list.frameId, "selectSearchText", searchBox);
+      await pressKey(page, "Backspace");
+    }
+    return presses > 0;
   }
 
   /** Closes the list, and returns the error to throw. */
@@ -294,7 +314,8 @@ export async function selectOptions(
   // On a Mac an arrow key opens the list.
   const options = { replaces, byKey: !isMac() };
   const step = await page.retry(() => page.mutate(frameId, "pickOptions", native, wanted, options));
-  if (step !== "done") await pressKey(page, step);
+  if (step !== "done") await pressChoiceKey(page, frameId, step);
   const after = await page.ask(frameId, "inspectField", native).catch(ignoreIfGone);
-  return { selected: after?.value };
+  const isDrawn = !drawn || (await page.ask(frameId, "drawsChoice", drawn).catch(ignoreIfGone)) !== false;
+  return { selected: after?.value, note: isDrawn ? undefined : HIDDEN_ONLY_NOTE };
 }

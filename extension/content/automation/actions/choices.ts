@@ -10,14 +10,17 @@ import { TEXT_FIELDS } from "./editors";
 
 /** Fomantic's dropdowns have no ARIA unless an app adds it. */
 const FOMANTIC = ".ui.dropdown";
-const TRIGGERS = `${FOMANTIC},[role=combobox],[aria-haspopup]:not([aria-haspopup=false]),[aria-autocomplete=list],[aria-autocomplete=both]`;
+/** Nor has select2 before version 4. */
+const OLD_SELECT2 = ".select2-container:has(>.select2-choice,>.select2-choices)";
+const TRIGGERS = `${FOMANTIC},${OLD_SELECT2},[role=combobox],[aria-haspopup]:not([aria-haspopup=false]),[aria-autocomplete=list],[aria-autocomplete=both]`;
 const LISTS = `${TRIGGERS},[role=listbox]`;
 /** Ant Design draws its options without roles. Those with roles are a few stand-ins in a listbox of no size. */
 const ANT_OPTION = ".ant-select-item-option";
-const OPTIONS = `[role=option],[role^=menuitem],[role=treeitem],${FOMANTIC} .menu .item,${ANT_OPTION}`;
+/** Choices.js gives the role to the labels of its choices too. */
+const OPTIONS = `[role=option]:not(.choices__inner *),[role^=menuitem],[role=treeitem],${FOMANTIC} .menu .item,${ANT_OPTION}`;
 const CHOSEN = `[aria-selected=true],[aria-checked=true],${FOMANTIC} .item:is(.active,.checked),${ANT_OPTION}-selected`;
 const REMOVE_BUTTONS =
-  ":is([aria-label^=remove i],[title^=remove i]):not([aria-label^='remove all' i],[title^='remove all' i],.select2-selection__clear),.select2-selection__choice__remove,.ui.label>.delete,.ant-select-selection-item-remove,.el-tag__close";
+  ":is([aria-label^=remove i],[title^=remove i]):not([aria-label^='remove all' i],[title^='remove all' i],.select2-selection__clear),.select2-selection__choice__remove,.ui.label>.delete,.ant-select-selection-item-remove,.el-tag__close,.select2-search-choice>.select2-search-choice-close";
 /** How many ancestors of a combobox may hold its chips, and of a popup its search box. */
 export const MAX_WRAPPERS = 3;
 
@@ -28,12 +31,15 @@ const isShown = (element: Element): boolean => isVisible(element) && privacyMode
 /** Whether a native select is only the store behind a list that the page draws. */
 function isHiddenSelect(select: Element): boolean {
   const { width, height } = select.getBoundingClientRect();
-  return !isVisible(select) || Math.min(width, height) <= 2 || matches(select, "[aria-hidden=true]");
+  return !isVisible(select) || Math.min(width, height) <= 2 || matches(select, "[hidden],[aria-hidden=true]");
 }
 
 /** Returns the one list that an element is, is part of, or wraps. */
 function listAt(element: Element): Element | undefined {
-  const outer = element.closest(FOMANTIC) ?? element.closest("[role=combobox]") ?? element.closest(LISTS);
+  const outer =
+    element.closest(`${FOMANTIC},${OLD_SELECT2}`) ??
+    element.closest("[role=combobox]") ??
+    element.closest(LISTS);
   if (outer && !matches(outer, "select")) return outer;
   const inner = queryDeep(element, LISTS).filter((one) => isVisible(one) && !matches(one, "select"));
   const triggers = inner.filter((one) => matches(one, TRIGGERS));
@@ -45,24 +51,31 @@ function listAt(element: Element): Element | undefined {
 export function listsOf(field: Element): { native?: HTMLSelectElement; drawn?: Element } {
   if (field instanceof HTMLSelectElement) {
     if (!isHiddenSelect(field)) return { native: field };
-    const { nextElementSibling: next, parentElement: parent } = field;
+    const { previousElementSibling: previous, nextElementSibling: next, parentElement: parent } = field;
+    if (previous && matches(previous, OLD_SELECT2)) return { native: field, drawn: previous };
     const isOwnWrapper = parent && !matches(parent, "body,form") && parent.children.length <= MAX_WRAPPERS;
     const drawn = field.closest(LISTS) ?? (next && listAt(next)) ?? (isOwnWrapper ? listAt(parent) : null);
     return { native: field, drawn: drawn && drawn !== field && isVisible(drawn) ? drawn : undefined };
   }
   const drawn = listAt(field);
   const around = [drawn, drawn?.parentElement, drawn?.parentElement?.parentElement];
-  const selects = around.flatMap((one) => [one?.querySelector("select"), one?.previousElementSibling]);
+  const selects = around.flatMap((one) => [
+    one?.querySelector("select"),
+    one?.previousElementSibling,
+    one?.nextElementSibling,
+  ]);
   const native = selects
     .filter((one) => one instanceof HTMLSelectElement)
     .find((one) => listsOf(one).drawn === drawn);
   return { drawn, native };
 }
 
-/** Whether a list's text field is read-only, or only searches its options for a hidden field. */
+/** Whether a list's text field takes no typing, or only searches its options for a hidden field. */
 export const takesOnlyOptions = (list: Element): boolean =>
-  matches(list, `${FOMANTIC},input[readonly][role=combobox]:not([aria-haspopup=dialog])`) ||
-  listsOf(list).native !== undefined;
+  matches(
+    list,
+    `${FOMANTIC},${OLD_SELECT2},input[role=combobox]:is([readonly],[inputmode=none]):not([aria-haspopup=dialog])`,
+  ) || listsOf(list).native !== undefined;
 
 /** Returns the options in a list's own markup that it marks as chosen, also while it is closed. */
 export const markedOptionsOf = (list: Element): Element[] =>
@@ -125,7 +138,8 @@ export function matchOption(options: Element[], wanted: string): Element | undef
 
 /** Returns the field that filters a list: in the list itself, or one that came with its popup. */
 export function searchBoxOf(list: Element, earlier: ReadonlySet<Element>): Element | undefined {
-  const isBox = (one: Element) => matches(one, TEXT_FIELDS) && !matches(one, ":read-only") && isShown(one);
+  const isBox = (one: Element) =>
+    matches(one, TEXT_FIELDS) && !matches(one, ":read-only,[inputmode=none]") && isShown(one);
   const own = [list, ...queryDeep(list, TEXT_FIELDS)].find(isBox);
   const added = queryDeep(document, TEXT_FIELDS).filter((one) => !earlier.has(one) && isBox(one));
   return own ?? added.find((one) => one === focusedElement()) ?? added[0];

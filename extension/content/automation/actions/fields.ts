@@ -37,7 +37,7 @@ const SEARCH_BOXES =
 const FILTER_BOXES = `${SEARCH_BOXES},input:is([name*=filter i],[id*=filter i],[placeholder*=filter i],[aria-label*=filter i])`;
 /** The text fields of pickers, which have a popup. */
 const PICKER_FIELDS =
-  "input:is([type=text],:not([type])):is([aria-haspopup=dialog],[aria-haspopup=dialog] *,[class*=picker i],[class*=picker i]>*,[class*=picker i]>*>*)";
+  "input:is([type=text],:not([type])):is([aria-haspopup=dialog],[aria-haspopup=dialog] *,.date>*,[data-date-format],[class*=picker i],[class*=picker i]>*,[class*=picker i]>*>*)";
 const PICKER_CONFIRM_BUTTONS = ".ant-picker-dropdown:not([class*=leave]) .ant-picker-ok button";
 
 function hasCheckedAfter(radio: Element): boolean {

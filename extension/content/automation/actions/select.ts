@@ -4,10 +4,11 @@ import { toLine } from "../../../../web/util/text";
 import { ToolError } from "../../../shared/errors";
 import { chooseOption, dispatchChange } from "../../dom/select-option";
 import { focusedElement } from "../../dom/shadow-roots";
-import { fieldValue, isDisabled, isVisible, MENU_BUTTONS } from "../elements/describe-element";
+import { fieldValue, isDisabled, isVisible, MENU_BUTTONS, renderedText } from "../elements/describe-element";
 import { find, queryDeep } from "../elements/find";
 import { hidePrivateText } from "../elements/privacy";
 import { handleOf } from "../elements/refs";
+import { nextFrame } from "./actionability";
 import {
   chipsOf,
   hasLabelPart,
@@ -108,6 +109,7 @@ function isMultiple(list: Element): boolean {
   const options = optionsOf(list, earlier);
   const parts = [list, ...popupsOf(list), ...[options[0]?.closest("[role=listbox]") ?? []].flat()];
   return (
+    listsOf(list).native?.multiple ||
     parts.some((one) => matches(one, selector) || one.querySelector(selector)) ||
     chipsOf(list).length > 0 ||
     options.filter((one) => one.role === "option" && isChosen(one)).length > 1
@@ -118,6 +120,43 @@ function isMultiple(list: Element): boolean {
 function drawnLabel(list: Element, wanted: string): string {
   const { native } = listsOf(list);
   return toLine((native && nativeOption(native, wanted)?.label) || wanted);
+}
+
+/** The labels of the choices in a drawn list's hidden select. Undefined if it has none, or one that holds only values. */
+function storedLabels(list: Element): string[] | undefined {
+  const { native } = listsOf(list);
+  const options = [...(native?.selectedOptions ?? [])];
+  const hasLabels = native && options.every(({ label, value }) => label || !value);
+  return hasLabels ? options.map(({ label }) => normalizeLabel(label)) : undefined;
+}
+
+/** Some lists mark the option that is only highlighted, so a hidden select has to agree. */
+const isChosenIn = (list: Element, option: Element): boolean =>
+  isChosen(option) &&
+  (storedLabels(list)?.some((label) => label && normalizeLabel(optionLabel(option)).includes(label)) ?? true);
+
+/** Whether a multiple list's hidden select has a choice that `kept` does not name. */
+export function storesOtherChoices(selector: string, kept: string[]): boolean {
+  const list = find(selector);
+  const keptLabels = kept.map((one) => normalizeLabel(drawnLabel(list, one)));
+  return (
+    !!listsOf(list).native?.multiple && !!storedLabels(list)?.some((label) => !keptLabels.includes(label))
+  );
+}
+
+/** Whether a list shows the choices of its hidden select, once the page has drawn it. */
+export async function drawsChoice(selector: string): Promise<boolean> {
+  await nextFrame();
+  const list = find(selector);
+  const shown = normalizeLabel(`${shownChoice(list)} ${renderedText(list)}`);
+  return storedLabels(list)?.every((label) => shown.includes(label)) ?? true;
+}
+
+/** Returns an element, or the box around an input that is kept far outside it while the list shows a choice. */
+function reachableBoxOf(element: Element): Element {
+  const box = element.parentElement;
+  if (!box || !matches(element, "input")) return element;
+  return element.getBoundingClientRect().right < box.getBoundingClientRect().left ? box : element;
 }
 
 /** Reads a drawn list as it is now, and looks for `wanted` among its visible options. */
@@ -131,7 +170,9 @@ export function readList(selector: string, wanted: string) {
   const chips = chipsOf(list);
   const chip = chips.find((one) => normalizeLabel(one.label) === normalizeLabel(label));
   return {
-    isOpen: options.length > 0 || matches(list, "[aria-expanded=true],:has([aria-expanded=true])"),
+    isOpen:
+      options.length > 0 ||
+      (list.checkVisibility() && matches(list, "[aria-expanded=true],:has([aria-expanded=true])")),
     /** It has no popup: its options are always there. */
     isStatic: matches(list, "[role=listbox]:not([aria-expanded])"),
     isMultiple: isMultiple(list),
@@ -144,13 +185,15 @@ export function readList(selector: string, wanted: string) {
       .slice(0, MAX_CHOICES)
       .map((option) => hidePrivateText(optionLabel(option), option)),
     searchText: label,
+    /** What to click to open it. The middle of a multiple list may be the button that removes a chip. */
+    opener: handleOf(reachableBoxOf((isMultiple(list) && searchBox) || list)),
     searchBox: searchBox && handleOf(searchBox),
     match: match && {
       handle: handleOf(match),
       label: hidePrivateText(optionLabel(match), match),
       isWhole: normalizeLabel(optionLabel(match)) === normalizeLabel(label),
       isDisabled: !isUsable(match),
-      isChosen: isChosen(match),
+      isChosen: isChosenIn(list, match),
     },
   };
 }
@@ -209,7 +252,7 @@ export function findUnwantedChoices(selector: string, kept: string[]): { labels:
     chips.length > 0
       ? chips.filter(({ label }) => !keptLabels.includes(normalizeLabel(label)))
       : options
-          .filter((option) => isChosen(option) && !keptOptions.includes(option))
+          .filter((option) => isChosenIn(list, option) && !keptOptions.includes(option))
           .map((option) => ({ label: optionLabel(option), button: option }));
   return {
     labels: unwanted
@@ -223,9 +266,9 @@ export function findUnwantedChoices(selector: string, kept: string[]): { labels:
 export function readChoice(selector: string): string | undefined {
   const list = find(selector);
   const { native } = listsOf(list);
-  // A hidden select may hold only values, for a form to submit.
-  if (native && [...native.selectedOptions].every(({ label, value }) => label || !value))
-    return fieldValue(native) ?? "";
+  if (native && storedLabels(list)) return fieldValue(native) ?? "";
+  // A search box in a popup goes when that closes.
+  if (!list.checkVisibility()) return undefined;
   const visible = optionsOf(list, earlier);
   const isClosedMenu = visible.length === 0 && matches(list, MENU_BUTTONS);
   const options = isClosedMenu ? markedOptionsOf(list) : visible;

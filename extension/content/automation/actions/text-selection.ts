@@ -43,7 +43,9 @@ function positionAt(element: Element, offset: number, isStart: boolean): [Node, 
 /** Focuses the field or editor that an element is part of. Many set a selection of their own when they get the focus. */
 async function focusFirst(element: Element): Promise<void> {
   const field = element.closest<HTMLElement>("input,textarea,[contenteditable]:not([contenteditable=false])");
-  if (!field || field === focusedElement()) return;
+  if (!field || (field === focusedElement() && document.hasFocus())) return;
+  // The body of an editor's frame is its active element even while another frame has the focus.
+  if (window !== top) window.focus();
   field.focus({ preventScroll: true });
   await nextFrame();
   await nextFrame();

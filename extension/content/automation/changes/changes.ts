@@ -1,6 +1,6 @@
 // Watches a document while an action runs, and waits for it to settle.
 
-import { ALL_MUTATIONS } from "../../../../web/mirror/dom";
+import { ALL_MUTATIONS, isElement, matches } from "../../../../web/mirror/dom";
 import { sleep } from "../../../../web/util/async";
 import { isInjectedUi } from "../../dom/injected-ui";
 import { focusedElement } from "../../dom/shadow-roots";
@@ -144,6 +144,16 @@ const isAnimating = ({ roots, animations }: Watch): boolean =>
         Object.keys(animation.effect.getKeyframes()[0] ?? {}).some((name) => REVEALING_PROPERTY.test(name)),
     );
 
+/** Whether a tab's panel has been put in place, and is transparent until a timer fades it in. */
+const isAboutToFadeIn = ({ records }: Watch): boolean =>
+  records.some(
+    ({ target }) =>
+      isElement(target) &&
+      matches(target, "[role=tabpanel]") &&
+      target.checkVisibility() &&
+      !target.checkVisibility({ opacityProperty: true }),
+  );
+
 /**
  * Waits until the page stops changing, and returns false if it has not. With `expectsChange`, it waits a little
  * for a first change too.
@@ -154,7 +164,8 @@ export async function settle(expectsChange: boolean): Promise<boolean> {
   for (let now = start; watch && now - start < MAX_SETTLE_MS; now = performance.now()) {
     const quiet = watch.changedAt || !expectsChange ? QUIET_MS : FIRST_CHANGE_WAIT_MS;
     if (now - Math.max(watch.changedAt, start) >= quiet) {
-      if (isAnimating(watch)) animatedAt = now;
+      if (isAnimating(watch) || (now - start < FIRST_CHANGE_WAIT_MS && isAboutToFadeIn(watch)))
+        animatedAt = now;
       if (now - animatedAt >= AFTER_ANIMATION_MS) return true;
     }
     await sleep(POLL_MS);
