@@ -80,6 +80,8 @@ test("a form says which texts the page dropped when their fields were left", asy
   expect(error).toContain(
     '"filled":[{"selector":"#tags","value":"sea"},{"selector":"#twice","value":"One"}]',
   );
+  const long = await agent.call("fill_form", fieldsOf({ "#twice": "Long. ".repeat(50), "#city": "" }));
+  expect(long.filled[0]).not.toHaveProperty("note");
   const again = ["Two", "One"].map((value) => ({ selector: "#twice", value }));
   expect((await agent.call("fill_form", { fields: again })).filled).toEqual(again);
   expect((await agent.call("fill_form", fieldsOf({ "#city": "Ber" }))).filled[0].note).toContain(

@@ -17,6 +17,7 @@ const FIELD_CODES = [
 ] as const;
 /** How long a page gets to correct or drop the text of a field that has been left. */
 const LEAVE_MS = 200;
+const MAX_VALUE_CHARS = 200;
 const UNCHOSEN_NOTE = "No suggestion has just this text, so the page may drop it.";
 const CHANGED_NOTE = "The page changed the text when the field was left: see value.";
 
@@ -30,6 +31,8 @@ interface Filled {
 interface Entry {
   filled: Filled;
   typedIn?: Field;
+  /** The field's whole value once it had been typed in. The result has only its start. */
+  typed?: string | undefined;
   /** The text was confirmed in a picker, which took the focus out of its field. */
   isConfirmed?: boolean;
 }
@@ -40,6 +43,9 @@ async function confirmPicker(page: TabHandle, { frameId }: Field): Promise<void>
   if (handle) await click(page, { frameId, handle });
   else await pressKey(page, "Tab");
 }
+
+const readValue = async (page: TabHandle, { frameId, handle }: Field): Promise<string | undefined> =>
+  (await page.ask(frameId, "inspectField", handle).catch(ignoreIfGone))?.value;
 
 const takesSuggestion = ({ hasSuggestions, isFilter }: Field, text: string): boolean =>
   hasSuggestions && !isFilter && text.trim() !== "";
@@ -57,32 +63,31 @@ async function fillField(page: TabHandle, selector: string, value: string): Prom
   }
   const { value: written, note } = await setText(page, field, value);
   const filled = { selector, value: written, note };
+  const entry = { filled, typedIn: field, typed: await readValue(page, field) };
   if (needsConfirming(field, value)) {
     await confirmPicker(page, field);
-    return { filled, typedIn: field, isConfirmed: true };
+    return { ...entry, isConfirmed: true };
   }
   const chosen = takesSuggestion(field, value) && (await chooseSuggestion(page, field, value));
-  return chosen ? { filled: { ...filled, value: chosen } } : { filled, typedIn: field };
+  return chosen ? { filled: { ...filled, value: chosen } } : entry;
 }
 
 /** Reads a typed text again, and corrects its result. Returns whether the page has dropped it. */
-async function isDropped(page: TabHandle, { filled, typedIn }: Entry): Promise<boolean> {
-  if (!typedIn || typeof filled.value !== "string") return false;
-  const { frameId, handle } = typedIn;
-  const { value } = (await page.ask(frameId, "inspectField", handle).catch(ignoreIfGone)) ?? {};
-  if (value === undefined || value === filled.value) return false;
-  if (!value && (await page.ask(frameId, "isShownBeside", handle, filled.value))) return false;
-  const wasTyped = filled.value !== "";
-  Object.assign(filled, { value, note: CHANGED_NOTE });
-  return wasTyped && (value === "" || value === typedIn.value);
+async function isDropped(page: TabHandle, { filled, typedIn, typed }: Entry): Promise<boolean> {
+  if (!typedIn || typed === undefined) return false;
+  const value = await readValue(page, typedIn);
+  if (value === undefined || value === typed) return false;
+  if (!value && (await page.ask(typedIn.frameId, "isShownBeside", typedIn.handle, typed))) return false;
+  Object.assign(filled, { value: value.slice(0, MAX_VALUE_CHARS), note: CHANGED_NOTE });
+  return typed !== "" && (value === "" || value === typedIn.value);
 }
 
 /** Checks the typed fields that have been left, and returns the results whose text the page has dropped. */
 async function findDropped(page: TabHandle, entries: Entry[]): Promise<Filled[]> {
   const last = entries.at(-1);
   // A field that was filled twice has the later text.
-  const typed = new Map(entries.flatMap((entry) => (entry.typedIn ? [[entry.typedIn.handle, entry]] : [])));
-  const left = [...typed.values()].filter((entry) => entry !== last || entry.isConfirmed);
+  const byField = new Map(entries.flatMap((entry) => (entry.typedIn ? [[entry.typedIn.handle, entry]] : [])));
+  const left = [...byField.values()].filter((entry) => entry !== last || entry.isConfirmed);
   if (left.length > 0) await abortable(page.signal, sleep(LEAVE_MS));
   const dropped: Filled[] = [];
   for (const entry of left) if (await isDropped(page, entry)) dropped.push(entry.filled);
@@ -90,7 +95,7 @@ async function findDropped(page: TabHandle, entries: Entry[]): Promise<Filled[]>
   // Enter may follow, and has to reach the last field.
   if (last.isConfirmed)
     await page.mutate(last.typedIn.frameId, "focus", last.typedIn.handle).catch(ignoreIfGone);
-  else if (takesSuggestion(last.typedIn, String(last.filled.value ?? ""))) last.filled.note ??= UNCHOSEN_NOTE;
+  else if (takesSuggestion(last.typedIn, last.typed ?? "")) last.filled.note ??= UNCHOSEN_NOTE;
   return dropped;
 }
 

@@ -258,11 +258,13 @@ class DrawnList {
    */
   async #dropByKey(kept: string[]): Promise<boolean> {
     const { page, list } = this;
-    const hasUnwanted = () => page.ask(list.frameId, "storesOtherChoices", list.handle, kept);
+    const count = () => page.ask(list.frameId, "countChoicesToDrop", list.handle, kept);
+    // In some lists the first press only marks the choice.
+    const maxPresses = 2 * (await count());
     let presses = 0;
-    for (; await hasUnwanted(); await this.#pause()) {
+    for (; (await count()) > 0; await this.#pause()) {
       const { searchBox } = await this.#read("");
-      if (!searchBox || presses++ === 2 * MAX_VALUES) throw keepsChoice();
+      if (!searchBox || presses++ >= maxPresses) throw keepsChoice();
       await page.mutate(list.frameId, "selectSearchText", searchBox);
       await pressKey(page, "Backspace");
     }

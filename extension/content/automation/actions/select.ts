@@ -135,13 +135,12 @@ const isChosenIn = (list: Element, option: Element): boolean =>
   isChosen(option) &&
   (storedLabels(list)?.some((label) => label && normalizeLabel(optionLabel(option)).includes(label)) ?? true);
 
-/** Whether a multiple list's hidden select has a choice that `kept` does not name. */
-export function storesOtherChoices(selector: string, kept: string[]): boolean {
+/** How many choices a multiple list's hidden select has, if `kept` does not name them all. Otherwise 0. */
+export function countChoicesToDrop(selector: string, kept: string[]): number {
   const list = find(selector);
   const keptLabels = kept.map((one) => normalizeLabel(drawnLabel(list, one)));
-  return (
-    !!listsOf(list).native?.multiple && !!storedLabels(list)?.some((label) => !keptLabels.includes(label))
-  );
+  const labels = (listsOf(list).native?.multiple && storedLabels(list)) || [];
+  return labels.every((label) => keptLabels.includes(label)) ? 0 : labels.length;
 }
 
 /** Whether a list shows the choices of its hidden select, once the page has drawn it. */
