@@ -2,6 +2,8 @@
 
 /** How much of a field's text a message quotes. */
 const EXCERPT_CHARS = 60;
+/** How much of a typed text a result repeats. */
+export const MAX_REPORTED_CHARS = 200;
 
 /**
  * Whether an input mask only changed the case or laid the text out, as in "(555) 123-4567". A lost character,

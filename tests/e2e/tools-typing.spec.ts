@@ -1,20 +1,16 @@
 // Exact typing, in real editors and in fields that react to keys.
 import { readFileSync } from "node:fs";
-import { buildSync } from "esbuild";
 import { expect, test } from "./harness";
 import { evaluate } from "./harness/agent";
+import { bundleScript } from "./harness/bundle";
 
 const CODE = 'function f(a) {\n  if (a) {\n\treturn ["(", `x`];\n  }\n\n// é 👋 <b>\n}\n';
 
 test("code editors take exact text, and the clipboard is not used", async ({ agent, site }) => {
   const contents = `import { EditorView, basicSetup } from "codemirror";
     window.cm = new EditorView({ doc: "old\\n".repeat(500), extensions: basicSetup, parent: document.querySelector("#cm") })`;
-  const [bundle] = buildSync({
-    stdin: { contents, resolveDir: "." },
-    bundle: true,
-    write: false,
-  }).outputFiles;
-  site.route("/cm.js", (_, response) => response.end(bundle.text));
+  const script = bundleScript(contents);
+  site.route("/cm.js", (_, response) => response.end(script));
   site.route("*", ({ url }, response) =>
     url.startsWith("/vs/")
       ? response.end(readFileSync(`node_modules/monaco-editor/min${url}`))

@@ -1,8 +1,9 @@
 // Fills a form's fields in order, and checks that the page still holds each text once its field has been left.
 import { abortable, sleep } from "../../../../web/util/async";
 import { ELEMENT_CODES, hasCode, ignoreIfGone, ToolError } from "../../../shared/errors";
+import { MAX_REPORTED_CHARS } from "../../../shared/text-comparison";
 import type { TabHandle } from "../../dispatch/tab-handle";
-import { type Field, inspectField, needsConfirming, setChecked, setText } from "./fill";
+import { type Field, inspectAgain, inspectField, needsConfirming, setChecked, setText } from "./fill";
 import { pressKey } from "./key-input";
 import { click } from "./mouse-input";
 import { chooseSuggestion, selectOptions } from "./select";
@@ -17,7 +18,6 @@ const FIELD_CODES = [
 ] as const;
 /** How long a page gets to correct or drop the text of a field that has been left. */
 const LEAVE_MS = 200;
-const MAX_VALUE_CHARS = 200;
 const UNCHOSEN_NOTE = "No suggestion has just this text, so the page may drop it.";
 const CHANGED_NOTE = "The page changed the text when the field was left: see value.";
 
@@ -44,9 +44,6 @@ async function confirmPicker(page: TabHandle, { frameId }: Field): Promise<void>
   else await pressKey(page, "Tab");
 }
 
-const readValue = async (page: TabHandle, { frameId, handle }: Field): Promise<string | undefined> =>
-  (await page.ask(frameId, "inspectField", handle).catch(ignoreIfGone))?.value;
-
 const takesSuggestion = ({ hasSuggestions, isFilter }: Field, text: string): boolean =>
   hasSuggestions && !isFilter && text.trim() !== "";
 
@@ -63,7 +60,7 @@ async function fillField(page: TabHandle, selector: string, value: string): Prom
   }
   const { value: written, note } = await setText(page, field, value);
   const filled = { selector, value: written, note };
-  const entry = { filled, typedIn: field, typed: await readValue(page, field) };
+  const entry = { filled, typedIn: field, typed: (await inspectAgain(page, field))?.value };
   if (needsConfirming(field, value)) {
     await confirmPicker(page, field);
     return { ...entry, isConfirmed: true };
@@ -75,10 +72,10 @@ async function fillField(page: TabHandle, selector: string, value: string): Prom
 /** Reads a typed text again, and corrects its result. Returns whether the page has dropped it. */
 async function isDropped(page: TabHandle, { filled, typedIn, typed }: Entry): Promise<boolean> {
   if (!typedIn || typed === undefined) return false;
-  const value = await readValue(page, typedIn);
+  const value = (await inspectAgain(page, typedIn))?.value;
   if (value === undefined || value === typed) return false;
   if (!value && (await page.ask(typedIn.frameId, "isShownBeside", typedIn.handle, typed))) return false;
-  Object.assign(filled, { value: value.slice(0, MAX_VALUE_CHARS), note: CHANGED_NOTE });
+  Object.assign(filled, { value: value.slice(0, MAX_REPORTED_CHARS), note: CHANGED_NOTE });
   return typed !== "" && (value === "" || value === typedIn.value);
 }
 

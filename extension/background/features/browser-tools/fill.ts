@@ -24,7 +24,7 @@ export async function inspectField(page: TabHandle, target: string | ElementHand
 }
 
 /** Reads a field after input. Returns undefined if the page has removed it or is showing a dialog. */
-const inspectAgain = (page: TabHandle, field: ElementHandle): Promise<Field | undefined> =>
+export const inspectAgain = (page: TabHandle, field: ElementHandle): Promise<Field | undefined> =>
   inspectField(page, field).catch(ignoreIfGone);
 
 /** Sets a date, time, colour or range input. Returns false if a slider ends at another value. */

@@ -4,6 +4,7 @@ import { sleep } from "../../../../web/util/async";
 import { isRemote } from "../../../shared/caller";
 import { ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
+import { MAX_REPORTED_CHARS } from "../../../shared/text-comparison";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, MAX_TEXT_CHARS, number, selector, text } from "../../dispatch/tool";
 import { inspectField, needsConfirming, setChecked, setText, waitForFilter } from "./fill";
@@ -68,7 +69,7 @@ export const keyboardTools = [
       const written = await setText(page, field, text);
       await waitForFilter(page, field);
       const note = written.note ?? (needsConfirming(field, text) ? PICKER_NOTE : undefined);
-      return { typed: page.receivedSecret ? REDACTED : text.slice(0, 200), ...written, note };
+      return { typed: page.receivedSecret ? REDACTED : text.slice(0, MAX_REPORTED_CHARS), ...written, note };
     },
   }),
   defineTool({

@@ -261,14 +261,15 @@ class DrawnList {
     const count = () => page.ask(list.frameId, "countChoicesToDrop", list.handle, kept);
     // In some lists the first press only marks the choice.
     const maxPresses = 2 * (await count());
-    let presses = 0;
-    for (; (await count()) > 0; await this.#pause()) {
+    if (maxPresses === 0) return false;
+    for (let presses = 0; (await count()) > 0; presses++) {
       const { searchBox } = await this.#read("");
-      if (!searchBox || presses++ >= maxPresses) throw keepsChoice();
+      if (!searchBox || presses >= maxPresses) throw keepsChoice();
       await page.mutate(list.frameId, "selectSearchText", searchBox);
       await pressKey(page, "Backspace");
+      await this.#pause();
     }
-    return presses > 0;
+    return true;
   }
 
   /** Closes the list, and returns the error to throw. */

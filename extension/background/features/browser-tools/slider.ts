@@ -38,24 +38,23 @@ export async function moveSlider(page: TabHandle, slider: ElementHandle, value: 
       moved = await press(keys);
   }
 
-  for (const arrows of [
-    ["ArrowRight", "ArrowLeft"],
-    ["ArrowUp", "ArrowDown"],
-  ] satisfies Keys[]) {
-    if (distance === 0) break;
-    const step = await press(arrows);
-    if (step === 0) continue;
-    // In a right-to-left or inverted slider, the keys go the other way.
-    if (step < 0) arrows.reverse();
-    const pages: Keys = ["PageUp", "PageDown"];
-    if (Math.abs(distance / step) > MAX_STEPS_WITHOUT_PAGES) await approach(pages, await press(pages));
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      await approach(arrows, Math.abs(step));
-      await abortable(page.signal, sleep(SETTLE_MS));
-      distance = await read();
-      if (Math.abs(distance) <= Math.abs(step) / 2) break;
-    }
-    break;
+  if (distance === 0) return true;
+  let arrows: Keys = ["ArrowRight", "ArrowLeft"];
+  let step = await press(arrows);
+  if (step === 0) {
+    arrows = ["ArrowUp", "ArrowDown"];
+    step = await press(arrows);
+  }
+  if (step === 0) return false;
+  // In a right-to-left or inverted slider, the keys go the other way.
+  if (step < 0) arrows.reverse();
+  const pages: Keys = ["PageUp", "PageDown"];
+  if (Math.abs(distance / step) > MAX_STEPS_WITHOUT_PAGES) await approach(pages, await press(pages));
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    await approach(arrows, Math.abs(step));
+    await abortable(page.signal, sleep(SETTLE_MS));
+    distance = await read();
+    if (Math.abs(distance) <= Math.abs(step) / 2) break;
   }
   return distance === 0;
 }

@@ -30,7 +30,7 @@ const INTERRUPTIONS =
 
 const describeElement = ({ role, tag, text }: ElementInfo): string =>
   `${role || tag}${text && ` “${toLine(text, MAX_CHARS.name)}”`}`;
-/** A longer selector is left out, since half of one would find nothing. */
+/** A selector is left out if it is too long to keep whole, or has an id that may differ at the next load. */
 const isWorthKeeping = (selector: string): boolean =>
   selector.length <= MAX_CHARS.selector && !selector.match(/(?<=#)(\\.|[^\s>.:[])+/g)?.some(isUnstableId);
 const pathOf = (url: string): string =>

@@ -10,7 +10,7 @@ import { TEXT_FIELDS } from "./editors";
 
 /** Fomantic's dropdowns have no ARIA unless an app adds it. */
 const FOMANTIC = ".ui.dropdown";
-/** Nor has select2 before version 4. */
+/** Before version 4, select2 has no combobox role on the box that it draws. */
 const OLD_SELECT2 = ".select2-container:has(>.select2-choice,>.select2-choices)";
 const TRIGGERS = `${FOMANTIC},${OLD_SELECT2},[role=combobox],[aria-haspopup]:not([aria-haspopup=false]),[aria-autocomplete=list],[aria-autocomplete=both]`;
 const LISTS = `${TRIGGERS},[role=listbox]`;
@@ -176,16 +176,20 @@ export function chipsOf(list: Element): { label: string; button: Element }[] {
   });
 }
 
+/** Returns the box in which an empty input stands beside its choice. The input may have a wrapper of its own. */
+function boxWithChoice(input: Element): Element | null {
+  const [parent, wrapper] = [input.parentElement, wrapperOf(input)];
+  return (
+    [parent, parent?.parentElement].find((box) => box && wrapper.contains(box) && renderedText(box).trim()) ??
+    parent
+  );
+}
+
 /** Returns the text that a closed list shows as its choice, with private text still in it. */
 export function shownChoice(list: Element): string {
   const input = [list, ...list.querySelectorAll("input")].find(
     (one) => matches(one, "input") && isVisible(one),
   );
-  // An empty input stands beside the choice, perhaps in a wrapper of its own.
-  const beside = [list.parentElement, list.parentElement?.parentElement].find(
-    (box) => box && wrapperOf(list).contains(box) && renderedText(box).trim(),
-  );
-  const text =
-    list.querySelector(":scope>.text") ?? (matches(list, "input") ? (beside ?? list.parentElement) : list);
+  const text = list.querySelector(":scope>.text") ?? (matches(list, "input") ? boxWithChoice(list) : list);
   return (input && fieldValue(input)) || toLine(renderedText(text ?? list));
 }

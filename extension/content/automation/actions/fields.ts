@@ -40,6 +40,7 @@ const PICKER_FIELDS =
   "input:is([type=text],:not([type])):is([aria-haspopup=dialog],[aria-haspopup=dialog] *,.date>*,[data-date-format],[class*=picker i],[class*=picker i]>*,[class*=picker i]>*>*)";
 const PICKER_CONFIRM_BUTTONS = ".ant-picker-dropdown:not([class*=leave]) .ant-picker-ok button";
 
+/** Whether a checked radio button of a numbered set has another checked one after it. */
 function hasCheckedAfter(radio: Element): boolean {
   const checked = [
     ...(radio.closest("[role=radiogroup],ul")?.querySelectorAll("[role=radio][aria-checked=true]") ?? []),

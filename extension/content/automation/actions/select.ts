@@ -103,15 +103,15 @@ export function pickOptions(
   return chooseOption(select, option.index, canUseKey);
 }
 
-function isMultiple(list: Element): boolean {
+function takesSeveral(list: Element, options: Element[], hasChips: boolean): boolean {
   const selector =
     "[aria-multiselectable=true],[role=menuitemcheckbox],[data-selection-mode=multiple] *,select[multiple],.ui.dropdown.multiple,.select2-selection--multiple,.ant-select-multiple *,.el-select-dropdown.is-multiple *";
-  const options = optionsOf(list, earlier);
-  const parts = [list, ...popupsOf(list), ...[options[0]?.closest("[role=listbox]") ?? []].flat()];
+  const listbox = options[0]?.closest("[role=listbox]");
+  const parts = [list, ...popupsOf(list), ...(listbox ? [listbox] : [])];
   return (
     listsOf(list).native?.multiple ||
     parts.some((one) => matches(one, selector) || one.querySelector(selector)) ||
-    chipsOf(list).length > 0 ||
+    hasChips ||
     options.filter((one) => one.role === "option" && isChosen(one)).length > 1
   );
 }
@@ -168,13 +168,14 @@ export function readList(selector: string, wanted: string) {
   const isUsable = (option: Element) => !isDisabled(option) && !matches(option, ".disabled");
   const chips = chipsOf(list);
   const chip = chips.find((one) => normalizeLabel(one.label) === normalizeLabel(label));
+  const isMultiple = takesSeveral(list, options, chips.length > 0);
   return {
     isOpen:
       options.length > 0 ||
       (list.checkVisibility() && matches(list, "[aria-expanded=true],:has([aria-expanded=true])")),
     /** It has no popup: its options are always there. */
     isStatic: matches(list, "[role=listbox]:not([aria-expanded])"),
-    isMultiple: isMultiple(list),
+    isMultiple,
     isBusy: [list, ...popupsOf(list)].some((one) => matches(one, "[aria-busy=true],.loading")),
     hasChips: chips.length > 0,
     /** The label of the chip that shows `wanted` as chosen already. */
@@ -185,7 +186,7 @@ export function readList(selector: string, wanted: string) {
       .map((option) => hidePrivateText(optionLabel(option), option)),
     searchText: label,
     /** What to click to open it. The middle of a multiple list may be the button that removes a chip. */
-    opener: handleOf(reachableBoxOf((isMultiple(list) && searchBox) || list)),
+    opener: handleOf(reachableBoxOf((isMultiple && searchBox) || list)),
     searchBox: searchBox && handleOf(searchBox),
     match: match && {
       handle: handleOf(match),

@@ -1,7 +1,7 @@
 // Reads a field's or an editor's text back after typing, and compares it with what was typed.
 import { filledSecrets, isSecret } from "../../../../web/mirror/capture/secret-fields";
 import { matches } from "../../../../web/mirror/dom";
-import { describeDifference, isReformatted } from "../../../shared/text-comparison";
+import { describeDifference, isReformatted, MAX_REPORTED_CHARS } from "../../../shared/text-comparison";
 import { focusedElement, isWithin } from "../../dom/shadow-roots";
 import { fieldValue } from "../elements/describe-element";
 import { queryDeep } from "../elements/find";
@@ -50,7 +50,7 @@ function normalize(field: Input, text: string): string {
 function compare(field: Input, wanted: string, found: string): TextCheck {
   const [expected, actual] = [normalize(field, wanted), normalize(field, found)];
   const shown = isSecret(field) ? fieldValue(field) : hidePrivateText(filledSecrets.hide(actual), field);
-  const value = shown?.slice(0, 200);
+  const value = shown?.slice(0, MAX_REPORTED_CHARS);
   if (actual === expected) return { outcome: "exact", value };
   if (matches(field, "input")) {
     // Some fields keep a secret elsewhere, and show a dot for each character.
