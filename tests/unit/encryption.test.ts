@@ -80,6 +80,19 @@ test("two tabs of a device pair at once, even if one hears of it after the other
     expect([problems, status.encryption.number, status.encryption.others]).toEqual([[], number, []]);
 });
 
+test.each(["link", "code", "plain"].flatMap((kind) => [0, 900].map((delayMs) => [kind, delayMs])))(
+  "a first viewer from a %s costs one keyframe, if the relay asks for it after %i ms",
+  async (kind, delayMs) => {
+    const room = new Room();
+    await pass();
+    room.keyframeRequestDelayMs = delayMs;
+    const tab = await room.watch(room.grant(kind));
+    await pass(1000);
+    await expectLive(room, tab);
+    expect([room.captures, tab.problems]).toEqual([1, []]);
+  },
+);
+
 test.each([
   ["tags", 1, "link"],
   ["signatures", MAX_TAGS + 1, "link"],

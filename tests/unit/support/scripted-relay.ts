@@ -107,6 +107,8 @@ export class Room {
   invented = [];
   agents = [];
   nextPeer = 1;
+  /** How long it holds a keyframe request back. The real relay sends at most one a second. */
+  keyframeRequestDelayMs = 0;
   /** Every frame and text that it got, but pings. */
   frames: Frame[] = [];
   texts: string[] = [];
@@ -344,7 +346,9 @@ export class Room {
   }
 
   #askForKeyframe() {
-    this.tellSource({ type: "relay:keyframe", payload: { dialect: "native" } });
+    const ask = () => this.tellSource({ type: "relay:keyframe", payload: { dialect: "native" } });
+    if (this.keyframeRequestDelayMs) setTimeout(ask, this.keyframeRequestDelayMs);
+    else ask();
   }
 
   #peerOf(socket) {

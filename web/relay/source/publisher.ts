@@ -94,6 +94,8 @@ export class Publisher implements Sink {
   #watchers: Watcher[] = [];
   /** The watchers as the relay last listed them, admitted or not. */
   #listed: Watcher[] = [];
+  /** The dialects that the relay has newly listed, until it asks for their keyframe, which can take a second. */
+  readonly #expectedRequests = new Set<Dialect>();
   #state: SourceState | undefined;
   /** The holder of a help link who may see the state, and the one who may see the feed. */
   #stateHolder: Peer | undefined;
@@ -276,7 +278,10 @@ export class Publisher implements Sink {
       if (sender && this.link.isPlain(sender.peer))
         void this.#commands.receiveStock(sender, notice.payload.message);
     }
-    if (notice.type === "relay:keyframe") this.#sendKeyframe(notice.payload.dialect);
+    if (notice.type === "relay:keyframe") {
+      this.#expectedRequests.delete(notice.payload.dialect);
+      this.#sendKeyframe(notice.payload.dialect);
+    }
   }
 
   #sendKeyframe(dialect: Dialect): void {
@@ -294,14 +299,18 @@ export class Publisher implements Sink {
   }
 
   #setListed(watchers: Watcher[]): void {
-    this.link.setListed(watchers);
+    for (const { dialect } of watchers)
+      if (!this.#listed.some((one) => one.dialect === dialect)) this.#expectedRequests.add(dialect);
     this.#listed = watchers;
+    this.link.setListed(watchers);
   }
 
   #setWatchers(watchers: Watcher[]): void {
-    // The relay asks for a keyframe when it first lists a dialect, which may be before anyone is admitted.
+    // A dialect's first admitted watcher needs a keyframe, and the relay may have asked for it too early.
     const awaiting = new Set(
-      this.#listed.map(({ dialect }) => dialect).filter((one) => !this.#hasWatcher(one)),
+      watchers
+        .map(({ dialect }) => dialect)
+        .filter((one) => !this.#hasWatcher(one) && !this.#expectedRequests.has(one)),
     );
     this.#watchers = watchers;
     this.#updateAudience();
