@@ -17,6 +17,10 @@ use fsb::site::{Files, extension};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// A freed block of this size goes back to the system at once. Smaller ones are kept for some
+/// seconds, for reuse. With the default of 32 MiB, one large load's memory adds to the next one's.
+const RELEASE_AT_ONCE_KIB: std::ffi::c_long = 8 * 1024;
+
 /// Watch a logged-in browser live from anywhere, and step in.
 #[derive(Parser)]
 #[command(version, after_help = "Settings are environment variables: see docs/configuration.md.")]
@@ -81,6 +85,7 @@ enum Service {
 }
 
 fn main() -> ExitCode {
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, RELEASE_AT_ONCE_KIB);
     let cli = Cli::parse();
     let outcome = match cli.command.unwrap_or(Command::Service(Service::Serve(cli.serve))) {
         Command::Service(command) => run(command).map(|()| ExitCode::SUCCESS),
