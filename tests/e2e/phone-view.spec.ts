@@ -261,17 +261,20 @@ test("Phone layout follows the phone, and is undone however control ends @long",
   const [ownWidth] = await size();
   const toggle = button(page, "Phone layout");
   await expect(toggle).toHaveCount(0);
-  const expectPhoneSize = async () => {
-    const room = await page.getByTestId("mirror").evaluate((box) => [box.offsetWidth, box.offsetHeight]);
-    // It is never larger than the owner's window.
-    const { width, height } = await (await owner.worker()).evaluate(
-      async () => (await chrome.tabs.query({ title: "Sign in" }))[0],
-    );
-    // Chrome's debugger bar can still be settling by a pixel.
-    await expect
-      .poll(size)
-      .toEqual([Math.min(room[0], width), expect.closeTo(Math.min(room[1], height), -1)]);
-  };
+  const expectPhoneSize = () =>
+    expect(async () => {
+      const room = await page.getByTestId("mirror").evaluate((box) => [box.offsetWidth, box.offsetHeight]);
+      // It is never larger than the owner's window.
+      const { width, height } = await (await owner.worker()).evaluate(
+        async () => (await chrome.tabs.query({ title: "Sign in" }))[0],
+      );
+      expect(await size()).toEqual([Math.min(room[0], width), Math.min(room[1], height)]);
+    }).toPass({ timeout: 20_000 });
+  const resizeWindowBy = async (pixels: number) =>
+    (await owner.worker()).evaluate(async (pixels) => {
+      const { id, height } = await chrome.windows.getCurrent();
+      await chrome.windows.update(id, { height: height + pixels });
+    }, pixels);
   const turnOn = async () => {
     await toggle.tap();
     await expect(toggle).toHaveAttribute("aria-pressed", "true");
@@ -287,6 +290,11 @@ test("Phone layout follows the phone, and is undone however control ends @long",
   await pictureButton(page).tap();
   await expectMode(page, "picture");
   await pictureButton(page).tap();
+  const [, height] = await size();
+  await resizeWindowBy(-100);
+  await expect.poll(async () => (await size())[1]).toBeLessThan(height - 90);
+  await expectPhoneSize();
+  await resizeWindowBy(100);
   await page.setViewportSize({ width: 740, height: 360 });
   await expectPhoneSize();
   await page.setViewportSize({ width: 320, height: 568 });

@@ -3,12 +3,17 @@ import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-c
 import * as z from "zod/mini";
 import type { PhoneLayoutCommand } from "../../../web/relay/protocol/control";
 import type { Watcher } from "../../../web/relay/protocol/messages";
-import { serialQueue } from "../../../web/util/async";
+import { serialQueue, sleep } from "../../../web/util/async";
 import { Debuggee } from "../platform/debuggee";
 import { listen } from "../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Outcome } from "./input-injector";
 import type { Tabs } from "./tabs";
+
+/** How often the room in the owner's window is measured. No event says that Chrome's debugger bar has taken some. */
+const ROOM_POLL_MS = 500;
+
+type Size = NonNullable<PhoneLayoutCommand["size"]>;
 
 /** A tab that is laid out for one controller. It holds the debugger until its size is restored. */
 interface Emulation {
@@ -16,11 +21,37 @@ interface Emulation {
   peer: number;
   debuggee: Debuggee;
   hold: AbortController;
+  /** The size of the controller's screen. */
+  screen: Size;
+  /** The size that the tab was last given. */
+  applied?: Size;
 }
 
 function holdDebugger(tabId: number): Pick<Emulation, "debuggee" | "hold"> {
   const hold = new AbortController();
   return { hold, debuggee: new Debuggee(tabId, { onCancelled: () => undefined }, hold.signal) };
+}
+
+/** Gives the tab the size of the controller's screen, as far as the owner's window has room. */
+async function resize(emulation: Emulation): Promise<void> {
+  const { tabId, debuggee, screen, applied } = emulation;
+  // The owner's zoom would otherwise make the page narrower than the phone.
+  const zoom = await chrome.tabs.getZoom(tabId);
+  // In a larger layout, the owner's banner would lie outside their window.
+  const room = await chrome.tabs.get(tabId);
+  const width = Math.min(Math.round(screen.width * zoom), room.width || Number.POSITIVE_INFINITY);
+  const height = Math.min(Math.round(screen.height * zoom), room.height || Number.POSITIVE_INFINITY);
+  if (width === applied?.width && height === applied.height) return;
+  await debuggee.send("Emulation.setDeviceMetricsOverride", {
+    width,
+    height,
+    deviceScaleFactor: 0,
+    // As a mobile page, one without a viewport tag would be 980 px wide, and as small as before.
+    mobile: false,
+    // The window's own view keeps its size, so that losing the debugger is enough to restore the tab.
+    dontSetVisibleSize: true,
+  });
+  emulation.applied = { width, height };
 }
 
 export class PhoneLayout {
@@ -59,9 +90,10 @@ export class PhoneLayout {
       if (current && (!size || !this.#isWanted(current))) await this.#restore(current);
       if (!size) return undefined;
       if (tabId === null || peer === undefined || !this.#isWanted({ tabId, peer })) return "no-tab";
-      const emulation = this.#emulation.value ?? { tabId, peer, ...holdDebugger(tabId) };
+      const emulation = this.#emulation.value ?? { tabId, peer, screen: size, ...holdDebugger(tabId) };
+      emulation.screen = size;
       try {
-        await this.#resize(emulation, size);
+        await this.#apply(emulation);
         return undefined;
       } catch {
         await this.#restore(emulation);
@@ -74,28 +106,25 @@ export class PhoneLayout {
     return this.#tabId.value === tabId && this.controller.value?.peer === peer;
   }
 
-  async #resize(emulation: Emulation, size: NonNullable<PhoneLayoutCommand["size"]>): Promise<void> {
+  async #apply(emulation: Emulation): Promise<void> {
     const { tabId, debuggee, hold } = emulation;
     await Promise.all([this.savedTab.save(tabId), debuggee.attach()]);
-    // The owner's zoom would otherwise make the page narrower than the phone.
-    const zoom = await chrome.tabs.getZoom(tabId);
-    // In a larger layout, the owner's banner would lie outside their window.
-    const room = await chrome.tabs.get(tabId);
     await debuggee.send("Emulation.setScrollbarsHidden", { hidden: true });
-    await debuggee.send("Emulation.setDeviceMetricsOverride", {
-      width: Math.min(Math.round(size.width * zoom), room.width || Number.POSITIVE_INFINITY),
-      height: Math.min(Math.round(size.height * zoom), room.height || Number.POSITIVE_INFINITY),
-      deviceScaleFactor: 0,
-      // As a mobile page, one without a viewport tag would be 980 px wide, and as small as before.
-      mobile: false,
-      // The window's own view keeps its size, so that losing the debugger is enough to restore the tab.
-      dontSetVisibleSize: true,
-    });
+    await resize(emulation);
     if (this.#emulation.value === emulation) return;
     const onDetach = (source: chrome.debugger.Debuggee) =>
       source.tabId === tabId && void this.#inOrder(() => this.#restore(emulation));
     listen(chrome.debugger.onDetach, onDetach, hold.signal);
     this.#emulation.value = emulation;
+    void this.#followRoom(emulation);
+  }
+
+  async #followRoom(emulation: Emulation): Promise<void> {
+    while (!emulation.hold.signal.aborted) {
+      await sleep(ROOM_POLL_MS);
+      // A page that is busy now gets its size in a later round.
+      await this.#inOrder(() => resize(emulation)).catch(() => undefined);
+    }
   }
 
   async #restore({ debuggee, hold }: Emulation): Promise<void> {
