@@ -44,6 +44,8 @@ export interface CaptureQueries {
   canvasVisibility(id: number): CanvasVisibility | undefined;
   /** Chooses an option of a select. May return a key that must be pressed to complete the choice. */
   choose(id: number, index: number, byKey: boolean): "ArrowDown" | "done" | "gone";
+  /** Makes the last choice without its key, if the page cancelled that. */
+  completeChoice(): void;
 }
 
 export type ToPage =

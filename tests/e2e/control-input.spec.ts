@@ -234,6 +234,22 @@ test("a drop-down list opens on the viewer, and the page gets one trusted change
   expect(await logOf(tab)()).toEqual(["change list", "change list"]);
 });
 
+test("a choice lands on its option in a list that cancels arrow keys", async ({
+  owner,
+  site,
+  page,
+  watch,
+}) => {
+  const list = "<select id=list onkeydown='return false'><option>A<option>B<option>C<option>D</select>";
+  const tab = await owner.open(site.page("/", logEvents("change") + list));
+  await watch();
+  await takeControl(page);
+  await clickOn(mirror(page).locator("select"));
+  await page.getByLabel("Choices in the shared tab").selectOption({ label: "C" });
+  await expect.poll(logOf(tab)).toEqual(["change list untrusted"]);
+  await expect(tab.locator("select")).toHaveValue("C");
+});
+
 test("dialogs are answered from the dashboard", async ({ owner, site, page, watch }) => {
   const tab = await owner.open(
     site.page(

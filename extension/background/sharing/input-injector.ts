@@ -132,7 +132,12 @@ export class InputInjector {
     const step =
       picture === capture.feed.keyframeId && (await capture.ask(stream, "choose", id, index, !isMac()));
     if (!step || step === "gone") return "moved";
-    return step === "done" ? undefined : this.#keys.press(capture, step, step);
+    if (step === "done") return undefined;
+    const refusal = await this.#keys.press(capture, step, step);
+    await this.#keys.flush();
+    // Not waited for, as a dialog that the choice opens holds the answer back.
+    capture.ask(stream, "completeChoice").catch(() => undefined);
+    return refusal;
   }
 
   /** Finds where a spot of the mirror is now, in the tab's viewport. */

@@ -14,7 +14,7 @@ import type { ElementPoint } from "../../../web/mirror/protocol/node-ref";
 import { pointOfText } from "../../../web/mirror/text-point";
 import type { CaptureQueries, InputTarget } from "../../shared/capture-port";
 import { suppressContextMenu } from "../dom/context-menu";
-import { chooseOption } from "../dom/select-option";
+import { chooseOption, completeChoice } from "../dom/select-option";
 import { focusedElement, isWithin, shadowRootOf } from "../dom/shadow-roots";
 import type { Banner } from "./banner";
 import { describeField, firePaste, setPickedValue } from "./field-input";
@@ -103,5 +103,7 @@ export function createQueryHandlers(recorder: Recorder, banner: Banner): Capture
         return "gone";
       return chooseOption(select, index, byKey);
     },
+
+    completeChoice,
   };
 }
