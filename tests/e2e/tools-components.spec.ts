@@ -199,3 +199,68 @@ test("a tab's panel that fades in after a pause is in the click's report", async
   const { change_report } = await agent.call("click", { selector: "button" });
   expect(change_report.nodes_added).toMatchObject([{ text: "Next invoice" }]);
 });
+
+const PREFIXED_ANT = `import { ConfigProvider, Select } from "antd";
+  import { createRoot } from "react-dom/client";
+  const names = ["acc", "depth", "rmse"];
+  window.state = {};
+  createRoot(document.querySelector("#app")).render(<ConfigProvider prefixCls="own-light">
+    <Select id="metrics" mode="multiple" style={{ width: 300 }} defaultValue={["rmse"]}
+      options={names.map((value) => ({ value }))} onChange={(values) => (state.metrics = values)} />
+  </ConfigProvider>);`;
+
+test("an Ant Design list is found under an app's own class prefix", async ({ agent, site }) => {
+  const script = bundleScript(PREFIXED_ANT);
+  site.route("/form.js", (_, response) => response.end(script));
+  await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/form.js></script>") });
+  const chosen = await agent.call("select_option", { selector: "#metrics", values: ["acc", "depth"] });
+  expect([chosen.selected, await evaluate(agent, "state.metrics")]).toEqual(["acc, depth", ["acc", "depth"]]);
+});
+
+test("a drawn box or button reports a state only if a class gives it", async ({ agent, site }) => {
+  const box = (id: string, classes: string, mark: string) =>
+    `<p><span id=${id} class="${classes}" style="cursor:pointer" onclick="this.classList.toggle('${mark}')">${id}</span>`;
+  const html = `${box("on", "box box-checked", "box-checked")}${box("off", "box not-checked", "box-checked")}
+    ${box("mute", "box", "lit")}<button class="button selected">Left</button><button>Right</button>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const marked = (await agent.snapshot()).match(/"\w+" \[(checked|selected)\]/g);
+  expect(marked).toEqual(['"on" [checked]', '"Left" [selected]']);
+  const set = async (selector: string, wanted: boolean) => {
+    const { checked, note, hadEffect } = await agent.call("check_box", { selector, checked: wanted });
+    return [checked, hadEffect, note];
+  };
+  expect(await set("#on", true)).toEqual([true, false, undefined]);
+  expect(await set("#on", false)).toEqual([false, true, undefined]);
+  expect(await set("#off", true)).toEqual([true, true, undefined]);
+  expect(await set("#mute", true)).toEqual([undefined, true, expect.stringContaining("was clicked")]);
+  expect(await set("#mute", false)).toEqual([undefined, false, expect.stringContaining("was not clicked")]);
+});
+
+test("a virtual grid whose one row holds every cell reads as rows", async ({ agent, site }) => {
+  const cells = ["1", "2", "3", "4"].map(
+    (text, at) =>
+      `<div style="position:absolute;left:${(at % 2) * 100}px;top:${(at >> 1) * 20}px;width:100px;height:20px">${text}</div>`,
+  );
+  const grid = (
+    width: number,
+    height: number,
+  ) => `<div role=grid style="width:150px;height:40px;overflow:auto">
+    <div role=row style="position:relative;width:${width}px;height:${height}px">${cells.join("")}</div></div>`;
+  await agent.call("navigate", { url: site.page("/", grid(200, 40) + grid(900, 900)) });
+  const snapshot = await agent.snapshot();
+  expect(snapshot).toContain("[2 rows]\n1 | 2\n3 | 4");
+  expect(snapshot).toContain(
+    "[an unknown number of rows. Only 2 rows and some columns are drawn: scroll for more]\n1 | 2",
+  );
+});
+
+test("an icon link wins over prose that names it, though its tooltip ends with its key", async ({
+  agent,
+  site,
+}) => {
+  const html = `<p>Click on <strong>Create this page</strong>.</p>
+    <a href="#edit" accesskey=e title="Create this page [e]"><svg width=20 height=20></svg></a>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  await agent.call("click", { text: "Create this page" });
+  expect(await evaluate(agent, "location.hash")).toBe("#edit");
+});

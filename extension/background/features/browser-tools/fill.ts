@@ -90,7 +90,7 @@ async function settledState(page: TabHandle, field: Field, wanted: boolean, clic
   }
 }
 
-/** Checks or unchecks a control, or toggles it without `checked`. Returns its new state, or throws if it is wrong. */
+/** Checks or unchecks a control, or toggles it without `checked`. Returns its state if that is known, or throws if it is wrong. */
 export async function setChecked(
   page: TabHandle,
   field: Field,
@@ -104,13 +104,15 @@ export async function setChecked(
     if (!current || checked === undefined) return current?.checked;
   }
   const wanted = checked ?? (field.isRadio || !current.checked);
-  if (checked === current.checked && !field.isBelowRating) return checked;
+  // Without markup for its state, only a class that says "checked" is certain.
+  const isKnown = field.isCheckable || field.checked;
+  if (checked === current.checked && !field.isBelowRating) return isKnown ? checked : undefined;
   if (field.isRadio && !wanted)
     throw new ToolError("INVALID_ARGUMENTS", "A radio button is unchecked by checking another.");
   const clickedAt = Date.now();
   await click(page, field);
-  if (!field.isCheckable) return (await inspectAgain(page, field))?.checked;
   const state = await settledState(page, field, wanted, clickedAt);
+  if (!isKnown) return state || undefined;
   if (state === undefined || state === wanted) return state;
   throw new ToolError("STATE_MISMATCH", `It was clicked, but is still ${state ? "checked" : "unchecked"}.`, {
     checked: state,

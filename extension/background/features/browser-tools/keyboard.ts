@@ -129,9 +129,10 @@ export const keyboardTools = [
       const { frameId, handle } = await page.waitForElement(selector);
       const toggle = { frameId, handle: await page.ask(frameId, "locateToggle", handle) };
       const field = await inspectField(page, toggle);
-      const hasState = field.isCheckable || field.kind === "toggle";
-      const note = hasState ? undefined : "The element does not say whether it is checked. Check the page.";
-      return { checked: await setChecked(page, field, checked), note };
+      const state = await setChecked(page, field, checked);
+      const isUnstated = state === undefined && !field.isCheckable;
+      const note = `The element does not say whether it is checked, and was ${page.hasInput ? "" : "not "}clicked. Check the page.`;
+      return { checked: state, note: isUnstated ? note : undefined };
     },
   }),
   defineTool({

@@ -14,13 +14,14 @@ const FOMANTIC = ".ui.dropdown";
 const OLD_SELECT2 = ".select2-container:has(>.select2-choice,>.select2-choices)";
 const TRIGGERS = `${FOMANTIC},${OLD_SELECT2},[role=combobox],[aria-haspopup]:not([aria-haspopup=false]),[aria-autocomplete=list],[aria-autocomplete=both]`;
 const LISTS = `${TRIGGERS},[role=listbox]`;
+/** Selects a class of Ant Design under any prefix, since an app may replace `ant` with its own. */
+export const antClass = (name: string): string => `:is([class$="-${name}"],[class*="-${name} "])`;
 /** Ant Design draws its options without roles. Those with roles are a few stand-ins in a listbox of no size. */
-const ANT_OPTION = ".ant-select-item-option";
+const ANT_OPTION = antClass("select-item-option");
 /** Choices.js gives the role to the labels of its choices too. */
 const OPTIONS = `[role=option]:not(.choices__inner *),[role^=menuitem],[role=treeitem],${FOMANTIC} .menu .item,${ANT_OPTION}`;
-const CHOSEN = `[aria-selected=true],[aria-checked=true],${FOMANTIC} .item:is(.active,.checked),${ANT_OPTION}-selected`;
-const REMOVE_BUTTONS =
-  ":is([aria-label^=remove i],[title^=remove i]):not([aria-label^='remove all' i],[title^='remove all' i],.select2-selection__clear),.select2-selection__choice__remove,.ui.label>.delete,.ant-select-selection-item-remove,.el-tag__close,.select2-search-choice>.select2-search-choice-close";
+const CHOSEN = `[aria-selected=true],[aria-checked=true],${FOMANTIC} .item:is(.active,.checked),${antClass("select-item-option-selected")}`;
+const REMOVE_BUTTONS = `:is([aria-label^=remove i],[title^=remove i]):not([aria-label^='remove all' i],[title^='remove all' i],.select2-selection__clear),.select2-selection__choice__remove,.ui.label>.delete,${antClass("select-selection-item-remove")},.el-tag__close,.select2-search-choice>.select2-search-choice-close`;
 /** How many ancestors of a combobox may hold its chips, and of a popup its search box. */
 export const MAX_WRAPPERS = 3;
 
@@ -95,7 +96,7 @@ export function popupsOf(list: Element): Element[] {
   return [list, ...list.querySelectorAll("[aria-controls],[aria-owns]")]
     .flatMap((one) => `${one.getAttribute("aria-controls")} ${one.getAttribute("aria-owns")}`.split(/\s+/))
     .flatMap((id) => root.getElementById(id) ?? [])
-    .map((popup) => popup.closest(".ant-select-dropdown") ?? popup);
+    .map((popup) => popup.closest(antClass("select-dropdown")) ?? popup);
 }
 
 /** Returns a list's visible options. If it names no popup, they are those that `earlier` does not have. */

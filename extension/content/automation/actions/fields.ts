@@ -6,6 +6,7 @@ import { dispatchChange } from "../../dom/select-option";
 import { focusedElement, isWithin, shadowRootOf } from "../../dom/shadow-roots";
 import { selfAndAncestors } from "../elements/boxes";
 import {
+  CHECKABLE,
   fieldValue,
   flagsOf,
   isChecked,
@@ -19,7 +20,7 @@ import { frameIdOf } from "../elements/frames";
 import { privacyModeOf } from "../elements/privacy";
 import { handleOf } from "../elements/refs";
 import { TOGGLES } from "../elements/stand-ins";
-import { listsOf, MAX_WRAPPERS, normalizeLabel, takesOnlyOptions } from "./choices";
+import { antClass, listsOf, MAX_WRAPPERS, normalizeLabel, takesOnlyOptions } from "./choices";
 import { codeInputOf, isTextField, surfaceOf, TEXT_FIELDS } from "./editors";
 
 /** Input types whose text depends on the locale, each with an example of the value that it takes. */
@@ -38,7 +39,7 @@ const FILTER_BOXES = `${SEARCH_BOXES},input:is([name*=filter i],[id*=filter i],[
 /** The text fields of pickers, which have a popup. */
 const PICKER_FIELDS =
   "input:is([type=text],:not([type])):is([aria-haspopup=dialog],[aria-haspopup=dialog] *,.date>*,[data-date-format],[class*=picker i],[class*=picker i]>*,[class*=picker i]>*>*)";
-const PICKER_CONFIRM_BUTTONS = ".ant-picker-dropdown:not([class*=leave]) .ant-picker-ok button";
+const PICKER_CONFIRM_BUTTONS = `${antClass("picker-dropdown")}:not([class*=leave]) ${antClass("picker-ok")} button`;
 
 /** Whether a checked radio button of a numbered set has another checked one after it. */
 function hasCheckedAfter(radio: Element): boolean {
@@ -78,7 +79,7 @@ export function inspectField(selector: string) {
     hasSuggestions: !!drawn && matches(field, "input"),
     isFilter: matches(field, FILTER_BOXES),
     /** Its markup tells whether it is checked. */
-    isCheckable: matches(field, "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]"),
+    isCheckable: matches(field, CHECKABLE),
     isRadio: matches(field, "input[type=radio],[role=radio],[role=menuitemradio]"),
     /** A rating marks every star up to the chosen one as checked. */
     isBelowRating: matches(field, "[role=radio]") && hasCheckedAfter(field),

@@ -10,6 +10,7 @@ import { hidePrivateText } from "../elements/privacy";
 import { handleOf } from "../elements/refs";
 import { nextFrame } from "./actionability";
 import {
+  antClass,
   chipsOf,
   hasLabelPart,
   isChosen,
@@ -104,8 +105,7 @@ export function pickOptions(
 }
 
 function takesSeveral(list: Element, options: Element[], hasChips: boolean): boolean {
-  const selector =
-    "[aria-multiselectable=true],[role=menuitemcheckbox],[data-selection-mode=multiple] *,select[multiple],.ui.dropdown.multiple,.select2-selection--multiple,.ant-select-multiple *,.el-select-dropdown.is-multiple *";
+  const selector = `[aria-multiselectable=true],[role=menuitemcheckbox],[data-selection-mode=multiple] *,select[multiple],.ui.dropdown.multiple,.select2-selection--multiple,${antClass("select-multiple")} *,.el-select-dropdown.is-multiple *`;
   const listbox = options[0]?.closest("[role=listbox]");
   const parts = [list, ...popupsOf(list), ...(listbox ? [listbox] : [])];
   return (

@@ -130,9 +130,16 @@ export function fieldValue(element: Element): string | undefined {
   return value && hidePrivateText(value, element);
 }
 
+/** Elements whose markup says whether they are checked. */
+export const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
+/** A class such as `checked` or `tree-checkbox-checked`, with which a page marks a box that it draws. */
+const CHECKED_CLASS = /(^|(?<!\b(un|not|half))[-_])checked$/;
+
 export function isChecked(element: Element): boolean {
   const field = (element instanceof HTMLLabelElement && element.control) || element;
-  return matches(field, "input:checked,[aria-checked=true],[aria-pressed=true]");
+  return matches(field, CHECKABLE)
+    ? matches(field, "input:checked,[aria-checked=true],[aria-pressed=true]")
+    : [...field.classList].some((name) => CHECKED_CLASS.test(name));
 }
 
 const FLAGS = {
@@ -140,7 +147,8 @@ const FLAGS = {
   readonly: "input[readonly],textarea[readonly],[aria-readonly=true]",
   multiline: "textarea,[aria-multiline=true]",
   mixed: "input[type=checkbox]:indeterminate,[aria-checked=mixed],[aria-pressed=mixed]",
-  selected: "[aria-selected=true]",
+  selected:
+    "[aria-selected=true],:is(a,button,[role=button]):is(.selected,.is-selected):not([aria-selected])",
   current: "[aria-current]:not([aria-current=false],[aria-current=''])",
   ascending: "[aria-sort=ascending]",
   descending: "[aria-sort=descending]",

@@ -158,7 +158,11 @@ function nameAttributesOf(element: Element): string[] {
   const attributes = [...NAME_ATTRIBUTES, ...(matches(element, BUTTON_INPUTS) ? ["value"] : [])];
   const title =
     element instanceof SVGElement ? element.querySelector(":scope>title")?.textContent : undefined;
-  return [...attributes.map((name) => element.getAttribute(name)), title].flatMap((text) => text || []);
+  // Wikis end a tooltip with its access key, as in “Edit this page [e]”.
+  const withoutKey = element.hasAttribute("accesskey") && element.getAttribute("title")?.split(" [")[0];
+  return [...attributes.map((name) => element.getAttribute(name)), title, withoutKey].flatMap(
+    (text) => text || [],
+  );
 }
 
 /** Whether an element's accessible name may hold the text where its content does not. Computing a name is slow. */

@@ -24,7 +24,7 @@ import {
 import { createCursorTest } from "./cursors";
 import { drawnValueOf, MAX_NAME_CHARS, pictureTextOf } from "./describe-control";
 import { controlsIn, type Line, LineWriter, lineAt, type Place, REGIONS, type Region } from "./lines";
-import { type Row, tableLines, tablePartOf } from "./tables";
+import { holdsPlacedCells, type Row, tableLines, tablePartOf } from "./tables";
 
 const MAX_DEPTH = 400;
 const MAX_NODES = 300_000;
@@ -149,7 +149,8 @@ class Walk {
     if (scope.region !== "Dialog" && matches(element, ANY_REGION))
       scope.region =
         (Object.keys(REGIONS) as Region[]).find((name) => matches(element, REGIONS[name])) ?? scope.region;
-    if (part === "row") this.#visitRow(scope, outer, tag);
+    if (part === "row" && scope.table && holdsPlacedCells(element)) this.#visitPlacedCells(scope);
+    else if (part === "row") this.#visitRow(scope, outer, tag);
     else if (part === "cell" && outer.row) this.#visitCell(scope, outer, tag);
     else if (part === "table" && (!outer.table || outer.row)) this.#visitTable(scope, outer, tag);
     else this.#visitBox(scope, outer, tag, display);
@@ -180,6 +181,20 @@ class Walk {
     const hasCells = isGrid && element.querySelector("td,th,[role$=cell],[role$=header]");
     this.#visitContent(scope, tag, hasCells ? gridKindOf(element, "row") : this.#kindOf(scope, outer));
     if (!table) outer.writer.addLines(tableLines(scope, scope.table.rows, false));
+  }
+
+  #visitPlacedCells(scope: Scope): void {
+    const { element, region, table } = scope;
+    scope.clip.showFullWidth();
+    const rows = Map.groupBy(element.children, (cell) => Math.round(cell.getBoundingClientRect().top));
+    for (const children of rows.values()) {
+      const cells = children.map((cell) => {
+        const writer = new LineWriter();
+        this.visit(cell, { ...scope, writer, table: undefined, row: undefined, cell });
+        return { element: cell, lines: writer.lines };
+      });
+      table?.rows.push({ element, region, lines: [], cells, isPlaced: true });
+    }
   }
 
   #visitCell(scope: Scope, outer: Scope, tag: string): void {

@@ -23,6 +23,8 @@ export interface Row extends Place {
   /** What the row holds outside its cells, such as its own ref. */
   lines: Line[];
   cells: Cell[];
+  /** Set if its element holds the cells of every row. */
+  isPlaced?: boolean;
 }
 
 /** Returns what an element is in a table, by its role, its tag or how it is displayed. */
@@ -32,6 +34,25 @@ export function tablePartOf(element: Element, tag: string, display: string) {
   if (tag === "tr" || role === "row" || display === "table-row") return "row";
   const isCell = /^t[dh]$/.test(tag) || /^(cell|gridcell|columnheader|rowheader)$/.test(role);
   return isCell || display === "table-cell" ? "cell" : undefined;
+}
+
+/** Whether a “row” has all the cells of a virtual grid, without roles and each at a position, as in react-virtualized. */
+export const holdsPlacedCells = (row: Element): boolean =>
+  row.childElementCount > 1 &&
+  !row.querySelector("td,th,[role=row],[role$=cell],[role$=header]") &&
+  [...row.children].every((cell) => getComputedStyle(cell).position === "absolute");
+
+/** Says in which directions placed cells fill only a part of the element that holds them. */
+function roomBesideCells(rows: Row[]): { below?: boolean; across?: boolean } {
+  const [first, last] = [rows[0]?.cells[0], rows.at(-1)?.cells.at(-1)];
+  if (!rows[0]?.isPlaced || !first || !last) return {};
+  const [whole, start, end] = [rows[0], first, last].map(({ element }) =>
+    element.getBoundingClientRect(),
+  ) as [DOMRect, DOMRect, DOMRect];
+  return {
+    below: whole.height > end.bottom - start.top + SAME_LINE_PX,
+    across: whole.width > Math.max(start.right, end.right) - Math.min(start.left, end.left) + SAME_LINE_PX,
+  };
 }
 
 const numberOf = (element: Element, name: string): number =>
@@ -178,7 +199,9 @@ function linesOfRow(row: Row, cells: (Cell | undefined)[], hasHeader: boolean): 
 
 /** Says how many rows a grid has, and which of them are in the page. `isPartial` is set if some are not. */
 function describeSize(table: Element, rows: Row[], columns: number): { text: string; isPartial: boolean } {
-  const [stated, statedColumns] = [numberOf(table, "aria-rowcount"), numberOf(table, "aria-colcount")];
+  const room = roomBesideCells(rows);
+  const stated = numberOf(table, "aria-rowcount") || (room.below ? -1 : 0);
+  const statedColumns = numberOf(table, "aria-colcount");
   const [headers, total] = [countHeaderRows(rows), Math.max(stated, rows.length)];
   const count = stated < 0 ? "an unknown number of rows" : `${total} ${total === 1 ? "row" : "rows"}`;
   const missing = [
@@ -186,7 +209,7 @@ function describeSize(table: Element, rows: Row[], columns: number): { text: str
       (rows.length > 0 && rows.every(indexOf)
         ? `rows ${describeRanges(rows.map(indexOf))}`
         : `${rows.length} rows`),
-    statedColumns > columns && `${columns} of ${statedColumns} columns`,
+    statedColumns > columns ? `${columns} of ${statedColumns} columns` : room.across && "some columns",
   ].filter(Boolean);
   const header = headers > 0 ? `, including ${headers} header ${headers === 1 ? "row" : "rows"}` : "";
   const shown = missing.length > 0 ? `. Only ${missing.join(" and ")} are drawn: scroll for more` : "";

@@ -171,7 +171,9 @@ export async function searchSnapshot(
   const { matches, total } = await findLines(frames, query, selector);
   if (!matches[0]) {
     const text =
-      "[No line has these words. Try fewer or other words, or scroll a list that loads as it goes.]";
+      wordsOf(query).length > 2
+        ? "[No line has half of these words. Try fewer, put commas between separate searches, or scroll a list that loads as it goes.]"
+        : "[No line has these words. Try fewer or other words, or scroll a list that loads as it goes.]";
     return { text, hasAllWords: false };
   }
   const entries: string[] = [];
