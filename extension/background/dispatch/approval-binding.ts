@@ -1,6 +1,8 @@
 // Binds an approval to the tab, origin, document and element that its question was about.
+
 import { ToolError } from "../../shared/errors";
 import { originOf } from "../../shared/sites";
+import { findTab } from "../platform/site-url";
 
 /** The element, or the dialog, that an approval is for. */
 export interface BoundElement {
@@ -21,7 +23,7 @@ export interface TabDocument {
 
 export async function documentIn(tabId: number): Promise<TabDocument> {
   const [tab, frame] = await Promise.all([
-    chrome.tabs.get(tabId).catch(() => undefined),
+    findTab(tabId),
     chrome.webNavigation.getFrame({ tabId, frameId: 0 }).catch(() => undefined),
   ]);
   if (!tab) throw new ToolError("INVALID_TAB_ID", "The tab was closed.");

@@ -1,9 +1,11 @@
 // Runs every tool call, whoever makes it: MCP clients, the autopilot and replays.
+
 import { toLine } from "../../../web/util/text";
 import type { Caller } from "../../shared/caller";
 import { hasCode, ToolError } from "../../shared/errors";
 import { hideVaultSecrets, redactText, redactUrl } from "../../shared/redact";
 import { parseAddress } from "../../shared/sites";
+import { findTab } from "../platform/site-url";
 import { parseArguments } from "./arguments";
 import { withChangeReport } from "./change-report";
 import { failureResult } from "./failure";
@@ -91,7 +93,7 @@ export class Dispatcher {
   async #checkDestination(call: ToolCall): Promise<void> {
     this.deps.tabAccess.requireSharing(call.caller);
     for (const { tabId, policy } of call.pages) {
-      const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+      const tab = await findTab(tabId);
       if (tab?.url?.startsWith("http")) {
         call.step.to = redactUrl(tab.url);
         policy.requireUrl(tab.url);

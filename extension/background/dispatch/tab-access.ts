@@ -1,8 +1,10 @@
 // Checks that a caller may use a tab, by its owner and its site, and opens handles on tabs.
+
 import type { ReadonlySignal } from "@preact/signals-core";
 import { type Caller, isRemote } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import type { SharingRules } from "../../shared/tab-policy";
+import { findTab } from "../platform/site-url";
 import type { Preferences } from "../sharing/preferences";
 import type { Agents } from "./agents";
 import type { DebuggerSessions } from "./debugger-sessions";
@@ -12,8 +14,9 @@ import { TabHandle, type TabHooks } from "./tab-handle";
 
 export type BrowserTab = chrome.tabs.Tab & { id: number };
 
+/** Returns a tab, with the address by which site rules judge it. */
 export async function getTab(tabId: number): Promise<BrowserTab> {
-  const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+  const tab = await findTab(tabId);
   if (!tab) throw new ToolError("INVALID_TAB_ID", `There is no tab ${tabId}.`);
   if (tab.incognito)
     throw new ToolError("TAB_INCOGNITO_NOT_SUPPORTED", "Tools do not work in incognito tabs.");

@@ -10,6 +10,7 @@ import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type CaptureQueries, type FromPage, type ToPage } from "../../shared/capture-port";
 import { hideVaultSecrets, hideVaultSecretsInUrl } from "../../shared/redact";
 import { listen } from "../platform/scoped";
+import { withSiteUrl } from "../platform/site-url";
 import { screenshotCanvas } from "./canvas-screenshot";
 import { isFrameShareable } from "./frame-addresses";
 import { PageArchive } from "./page-archive";
@@ -71,7 +72,8 @@ interface Stream {
 export async function captureTab(tabId: number, options: CaptureOptions, signal: AbortSignal): Promise<void> {
   const { sink, privacy, allows } = options;
   const top = await chrome.webNavigation.getFrame({ tabId, frameId: 0 });
-  if (!top || !allows(top.url)) throw new Error("this page cannot be shared");
+  const { url: pageUrl } = await withSiteUrl({ id: tabId, url: top?.url ?? "" });
+  if (!top || !allows(pageUrl)) throw new Error("this page cannot be shared");
   signal.throwIfAborted();
   const streams = new Map<number, Stream>();
   const attached = new Set<string>();
@@ -135,7 +137,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
       isLive = true;
       return;
     }
-    const scope = { page: top?.url ?? "", allows, signal: AbortSignal.any([signal, stream.run.signal]) };
+    const scope = { page: pageUrl, allows, signal: AbortSignal.any([signal, stream.run.signal]) };
     if (message.type === "resource") {
       const origin = message.origin && hideVaultSecretsInUrl(message.origin);
       const add = async () => {

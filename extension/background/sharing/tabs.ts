@@ -1,9 +1,11 @@
 // Tracks the browser's tabs, and works out which of them is shared.
+
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { TargetTab } from "../../shared/status";
 import { chooseTarget, describeTab, type SharingRules, type Tab } from "../../shared/tab-policy";
 import { listen, whileSet } from "../platform/scoped";
+import { allTabs } from "../platform/site-url";
 import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "./account";
 import type { Preferences } from "./preferences";
@@ -191,7 +193,7 @@ export class Tabs {
 
   async #read(commits: Snapshot["commits"]): Promise<Snapshot> {
     const [all, active, files] = await Promise.all([
-      chrome.tabs.query({}),
+      allTabs(),
       activeTabId(),
       chrome.extension.isAllowedFileSchemeAccess(),
     ]);

@@ -1,4 +1,5 @@
 // Starts, stops and resumes the autopilot's runs, one at a time, and reports the state of the latest.
+
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
 import { errorMessage } from "../../../../web/util/errors";
@@ -10,6 +11,7 @@ import { hideOverlays } from "../../dispatch/overlay";
 import type { TabAccess } from "../../dispatch/tab-access";
 import { scheduleRepeating, withWorkerAlive } from "../../platform/alarms";
 import { waitUntil } from "../../platform/scoped";
+import { findTab } from "../../platform/site-url";
 import { notifyUi } from "../../platform/ui-revision";
 import { Chat, type RunTabs } from "./chat";
 import { AgentLoop, type LoopDependencies, type RunEnd } from "./loop";
@@ -221,7 +223,7 @@ export class Autopilot {
   async #claimTab(caller: Caller, tabId: number | undefined): Promise<boolean> {
     const { tabAccess } = this.deps;
     if (tabId === undefined) return false;
-    const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+    const tab = await findTab(tabId);
     if (!tab || !tabAccess.policyFor(caller).isReadable({ ...tab, id: tabId })) return false;
     return tabAccess.claim(caller, tabId).then(
       () => true,

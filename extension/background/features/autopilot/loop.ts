@@ -1,4 +1,5 @@
 // The agent loop of one run: it reads the page, asks the model, runs its calls, and checks the limits.
+
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { abortable, sleep } from "../../../../web/util/async";
 import { hashJson } from "../../../shared/canonical-json";
@@ -11,6 +12,7 @@ import { failureResult } from "../../dispatch/failure";
 import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import type { WriteQueue } from "../../dispatch/write-queue";
 import { waitUntil, whileSet } from "../../platform/scoped";
+import { withSiteUrl } from "../../platform/site-url";
 import {
   addObservation,
   addReply,
@@ -213,7 +215,7 @@ export class AgentLoop {
     if (page.errorCode === "SHARING_STOPPED")
       throw new ToolError("SHARING_STOPPED", "The browser's owner stopped sharing.");
     if (typeof page.url !== "string") return page;
-    const url = redactUrl(page.url);
+    const url = redactUrl((await withSiteUrl({ id: Number(page.tabId), url: page.url })).url);
     run.view.urls = [...run.view.urls.filter((other) => other !== url), url].slice(-MAX_URLS);
     if (!page.captchaPresent || run.handedOver.includes(url)) return page;
     run.handedOver.push(url);

@@ -1,4 +1,5 @@
 // Tools that load pages and manage tabs. None of them needs the page to answer.
+
 import * as z from "zod/mini";
 import { isRemote } from "../../../shared/caller";
 import { hasCode, ToolError } from "../../../shared/errors";
@@ -10,6 +11,7 @@ import type { TabHandle } from "../../dispatch/tab-handle";
 import { type Context, defineTool, described, type Result, tabId, text } from "../../dispatch/tool";
 import type { Command, CommandParams } from "../../platform/debuggee";
 import { createBlankTab, navigateAndWait } from "../../platform/navigation";
+import { allTabs } from "../../platform/site-url";
 import { withTimeout } from "../../platform/timeout";
 import { inspectField, setText } from "./fill";
 import { pressKey } from "./key-input";
@@ -261,7 +263,7 @@ export const navigationTools = [
     async run(_, { agents, caller, policy }) {
       const sitePolicy = policy();
       const [all, [activeTab]] = await Promise.all([
-        chrome.tabs.query({}),
+        allTabs(),
         chrome.tabs.query({ active: true, lastFocusedWindow: true }),
       ]);
       const mayList = ({ incognito, url = "" }: chrome.tabs.Tab) =>

@@ -1,4 +1,5 @@
 // The tool that gives a file to a page's input or chooser: one from this machine's disk, or the caller's bytes.
+
 import * as z from "zod/mini";
 import { isRemote } from "../../../shared/caller";
 import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
@@ -6,6 +7,7 @@ import { originOf } from "../../../shared/sites";
 import { mediaTypeOf } from "../../../shared/supplied-file";
 import type { AuditLog } from "../../dispatch/audit";
 import { approveIfRemote } from "../../dispatch/remote-approval";
+import { getTab } from "../../dispatch/tab-access";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import {
   type Context,
@@ -96,7 +98,7 @@ export const uploadTool = (audit: AuditLog): Tool =>
     pathArgument: "file_path",
     input: INPUT,
     async run(args, context) {
-      const origin = originOf((await chrome.tabs.get(context.page.tabId)).url ?? "");
+      const origin = originOf((await getTab(context.page.tabId)).url ?? "");
       const entry = { origin, slug: "upload_file", sideEffectClass: "write" };
       const upload = args.file_path
         ? uploadPath(args.file_path, args, context)

@@ -1,5 +1,6 @@
 // The tools with which an agent asks a person for help. The autopilot's call waits for the outcome. A client's
 // call returns at once, since many clients cancel a call after a minute.
+
 import * as z from "zod/mini";
 import { MAX_CHOICE_CHARS, MAX_CHOICES } from "../../../../web/relay/protocol/supervision";
 import { isRemote } from "../../../shared/caller";
@@ -9,6 +10,7 @@ import type { Approvals, PendingQuestion, QuestionRequest } from "../../dispatch
 import type { HelpRequests } from "../../dispatch/help-requests";
 import { setOverlay } from "../../dispatch/overlay";
 import { questionSubject } from "../../dispatch/question-subject";
+import { getTab } from "../../dispatch/tab-access";
 import {
   type Context,
   defineTool,
@@ -18,6 +20,7 @@ import {
   type Tool,
   text,
 } from "../../dispatch/tool";
+import { findTab } from "../../platform/site-url";
 
 const AUTOPILOT_TIMEOUT_MS = 600_000;
 const MAX_WAIT_MS = 45_000;
@@ -52,7 +55,7 @@ async function openRequest(
 /** Says where a tab is now, unless it has closed or the caller may not use its site. */
 async function describeTab(tabId: number | undefined, { policy }: Context): Promise<Result | undefined> {
   if (tabId === undefined) return undefined;
-  const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+  const tab = await findTab(tabId);
   if (!tab) return { id: tabId, closed: true };
   const { url = "", title = "" } = tab;
   if (!policy().allows(url)) return { id: tabId, siteNotAllowed: true };
@@ -73,7 +76,7 @@ export const helpTools = (deps: HelpDependencies): Tool[] => [
       selector: z.optional(described(selector, "The field or control to show them")),
     },
     async run({ reason, selector }, { signal, page, caller, policy }) {
-      const { url = "" } = await chrome.tabs.get(page.tabId);
+      const { url = "" } = await getTab(page.tabId);
       if (selector || (!caller.runId && url.startsWith("http"))) policy().requireUrl(url);
       const element = selector === undefined ? undefined : await page.waitForElement(selector);
       if (!isRemote(caller)) await chrome.tabs.update(page.tabId, { active: true });
@@ -108,7 +111,7 @@ export const helpTools = (deps: HelpDependencies): Tool[] => [
     async run({ question: title, choices = [] }, context) {
       const { signal, caller, agents, policy } = context;
       const tabId = agents.selectedTab(caller.id);
-      const { url } = (tabId !== undefined && (await chrome.tabs.get(tabId).catch(() => undefined))) || {};
+      const { url } = (tabId !== undefined && (await findTab(tabId))) || {};
       const tab =
         tabId !== undefined && url !== undefined && policy().allows(url) ? { tabId, url } : undefined;
       const request: QuestionRequest = {

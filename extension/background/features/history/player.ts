@@ -9,6 +9,7 @@ import { originOf } from "../../../shared/sites";
 import type { DispatchParts } from "../../dispatch/dispatcher";
 import type { Frame, TabHandle } from "../../dispatch/tab-handle";
 import type { CallOptions, Result, Tool } from "../../dispatch/tool";
+import { withSiteUrl } from "../../platform/site-url";
 import type { SessionOutcome } from "./journal";
 import type { Manifest, ManifestStep } from "./manifest";
 import { describeManifestStep, replayOutcome, type StepEffects, summariseStep } from "./replay-outcome";
@@ -92,7 +93,7 @@ export class ReplayPlayer {
     const expectedOrigin = needsOrigin ? target.origin : "";
     if (id !== undefined && expectedOrigin)
       await this.#pollFor(`The tab is not on ${expectedOrigin}.`, async () => {
-        const { url = "" } = await chrome.tabs.get(id);
+        const { url = "" } = await chrome.tabs.get(id).then(withSiteUrl);
         return originOf(url) === expectedOrigin;
       });
     // Tools have three names for their tab, and each drops those that it does not know.
