@@ -221,10 +221,11 @@ test("a drawn box or button reports a state only if a class gives it", async ({ 
   const box = (id: string, classes: string, mark: string) =>
     `<p><span id=${id} class="${classes}" style="cursor:pointer" onclick="this.classList.toggle('${mark}')">${id}</span>`;
   const html = `${box("on", "box box-checked", "box-checked")}${box("off", "box not-checked", "box-checked")}
-    ${box("mute", "box", "lit")}<button class="button selected">Left</button><button>Right</button>`;
+    ${box("mute", "box", "lit")}<button class="button selected">Left</button><button class=not-selected>Right</button>
+    <button class="label_selected">Person</button>`;
   await agent.call("navigate", { url: site.page("/", html) });
   const marked = (await agent.snapshot()).match(/"\w+" \[(checked|selected)\]/g);
-  expect(marked).toEqual(['"on" [checked]', '"Left" [selected]']);
+  expect(marked).toEqual(['"on" [checked]', '"Left" [selected]', '"Person" [selected]']);
   const set = async (selector: string, wanted: boolean) => {
     const { checked, note, hadEffect } = await agent.call("check_box", { selector, checked: wanted });
     return [checked, hadEffect, note];
@@ -263,4 +264,52 @@ test("an icon link wins over prose that names it, though its tooltip ends with i
   await agent.call("navigate", { url: site.page("/", html) });
   await agent.call("click", { text: "Create this page" });
   expect(await evaluate(agent, "location.hash")).toBe("#edit");
+});
+
+const RENDERING_SELECTS = `import { useState } from "react";
+  import { createRoot } from "react-dom/client";
+  window.changes = [];
+  function Sizes({ id, event, isKept = true }) {
+    const [[size, setSize], [, render]] = [useState("50"), useState()];
+    const onChange = ({ target, nativeEvent }) => {
+      changes.push([id, target.value, nativeEvent.isTrusted]);
+      if (isKept) setSize(target.value);
+    };
+    return <select id={id} value={size} onChange={onChange} {...{ [event]: () => render({}) }}>
+      {["5", "10", "50", "100"].map((one) => <option key={one}>{one}</option>)}
+    </select>;
+  }
+  createRoot(document.querySelector("#app")).render(<>
+    <Sizes id="focused" event="onFocus" /><Sizes id="pressed" event="onKeyDown" /><Sizes id="reset" event="onFocus" isKept={false} />
+  </>);`;
+
+test("a native list that React renders again gets only the wanted option", async ({ agent, site }) => {
+  const script = bundleScript(RENDERING_SELECTS);
+  site.route("/form.js", (_, response) => response.end(script));
+  await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/form.js></script>") });
+  const choose = async (selector: string, value: string) => {
+    const { selected, note } = await agent.call("select_option", { selector, value });
+    return [selected, note];
+  };
+  expect(await choose("#focused", "5")).toEqual(["5", undefined]);
+  expect(await choose("#pressed", "10")).toEqual(["10", undefined]);
+  expect(await choose("#reset", "10")).toEqual(["50", expect.stringContaining("now has another")]);
+  expect(await evaluate(agent, "changes")).toEqual([
+    ["focused", "5", true],
+    ["pressed", "10", true],
+    ["reset", "10", true],
+  ]);
+});
+
+test("an item keeps its breadcrumb title, and icon buttons get the names in their markup", async ({
+  agent,
+  site,
+}) => {
+  const icon = (attributes = "") => `<svg width=20 height=20 ${attributes}></svg>`;
+  const html = `<main><ul><li><nav><a href=/run>Nightly</a></nav>Failed</ul>
+    <button data-title="Download plot">${icon()}</button><button class=css-x1>${icon("data-testid=FilterIcon")}</button></main>`;
+  await agent.call("navigate", { url: site.page("/", html) });
+  const snapshot = await agent.snapshot();
+  expect(snapshot).not.toContain("## Navigation");
+  expect(snapshot).toMatch(/"Nightly".*\sFailed\s.*button "Download plot".*button \[hint:FilterIcon\]/s);
 });

@@ -19,6 +19,7 @@ const LATE_MS = 2500;
 /** How long a popup gets to close by itself. */
 const CLOSE_MS = 600;
 
+const CHANGED_NOTE = "The option was chosen, but the list now has another: see selected. Check the page.";
 const HIDDEN_ONLY_NOTE =
   "Only the list's hidden select was set. The list does not show the choice, so the page may ignore it.";
 
@@ -319,6 +320,9 @@ export async function selectOptions(
   const step = await page.retry(() => page.mutate(frameId, "pickOptions", native, wanted, options));
   if (step !== "done") await pressChoiceKey(page, frameId, step);
   const after = await page.ask(frameId, "inspectField", native).catch(ignoreIfGone);
+  // It is no error, since a list of actions goes back to its first option.
+  if ((await page.ask(frameId, "holdsOptions", native, wanted).catch(ignoreIfGone)) === false)
+    return { selected: after?.value, note: CHANGED_NOTE };
   const isDrawn = !drawn || (await page.ask(frameId, "drawsChoice", drawn).catch(ignoreIfGone)) !== false;
   return { selected: after?.value, note: isDrawn ? undefined : HIDDEN_ONLY_NOTE };
 }

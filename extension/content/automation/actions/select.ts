@@ -104,6 +104,12 @@ export function pickOptions(
   return chooseOption(select, option.index, canUseKey);
 }
 
+/** Whether a native select has all of `wanted` chosen. */
+export function holdsOptions(selector: string, wanted: string[]): boolean {
+  const select = find(selector) as HTMLSelectElement;
+  return wanted.every((one) => nativeOption(select, one)?.selected);
+}
+
 function takesSeveral(list: Element, options: Element[], hasChips: boolean): boolean {
   const selector = `[aria-multiselectable=true],[role=menuitemcheckbox],[data-selection-mode=multiple] *,select[multiple],.ui.dropdown.multiple,.select2-selection--multiple,${antClass("select-multiple")} *,.el-select-dropdown.is-multiple *`;
   const listbox = options[0]?.closest("[role=listbox]");

@@ -132,14 +132,17 @@ export function fieldValue(element: Element): string | undefined {
 
 /** Elements whose markup says whether they are checked. */
 export const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
-/** A class such as `checked` or `tree-checkbox-checked`, with which a page marks a box that it draws. */
-const CHECKED_CLASS = /(^|(?<!\b(un|not|half))[-_])checked$/;
+/** A class that states what markup does not, such as `checked` or `item_selected`, and not `not-checked`. */
+const STATE_CLASS = /(?:^|(?<!(?:^|[-_])(?:un|not?|non|half|has))[-_])(checked|selected)$/;
+
+const hasStateClass = (element: Element, state: "checked" | "selected"): boolean =>
+  [...element.classList].some((name) => STATE_CLASS.exec(name)?.[1] === state);
 
 export function isChecked(element: Element): boolean {
   const field = (element instanceof HTMLLabelElement && element.control) || element;
   return matches(field, CHECKABLE)
     ? matches(field, "input:checked,[aria-checked=true],[aria-pressed=true]")
-    : [...field.classList].some((name) => CHECKED_CLASS.test(name));
+    : hasStateClass(field, "checked");
 }
 
 const FLAGS = {
@@ -147,8 +150,7 @@ const FLAGS = {
   readonly: "input[readonly],textarea[readonly],[aria-readonly=true]",
   multiline: "textarea,[aria-multiline=true]",
   mixed: "input[type=checkbox]:indeterminate,[aria-checked=mixed],[aria-pressed=mixed]",
-  selected:
-    "[aria-selected=true],:is(a,button,[role=button]):is(.selected,.is-selected):not([aria-selected])",
+  selected: "[aria-selected=true]",
   current: "[aria-current]:not([aria-current=false],[aria-current=''])",
   ascending: "[aria-sort=ascending]",
   descending: "[aria-sort=descending]",
@@ -161,6 +163,7 @@ const FLAGS = {
 /** Returns the element's states as words, such as "disabled" and "expanded". */
 export function flagsOf(element: Element): string[] {
   const flags = Object.entries(FLAGS).flatMap(([flag, selector]) => (matches(element, selector) ? flag : []));
+  if (!element.hasAttribute("aria-selected") && hasStateClass(element, "selected")) flags.push("selected");
   const level = Number(element.getAttribute("aria-level"));
   if (level > 1) flags.push(`level=${level}`);
   return [...(isDisabled(element) ? ["disabled"] : []), ...(isChecked(element) ? ["checked"] : []), ...flags];

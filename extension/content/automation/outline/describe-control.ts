@@ -87,7 +87,8 @@ function nameOfControl({ element, kind, showsContent }: Control): string {
   if (kind === "cell" && !showsContent) return safeLineOf(element) || nameOf(element);
   const isNamedByText = kind !== "control" || matches(element, MENU_BUTTONS);
   const name = nameOf(element) || (isNamedByText ? labelOf(element) : "");
-  return name || (showsContent ? "" : toLine(attributeOf(element, "data-tooltip-content") ?? ""));
+  if (name || showsContent) return name;
+  return toLine(attributeOf(element, "data-tooltip-content") ?? attributeOf(element, "data-title") ?? "");
 }
 
 /** Returns the text that a control shows although its name lacks it, such as a count or the current choice. */

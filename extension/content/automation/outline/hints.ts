@@ -17,7 +17,10 @@ function iconOf(element: Element): string | undefined {
     .filter((one) => one.checkVisibility())
     .flatMap(
       (one) =>
-        one.getAttribute("data-icon") ?? [...one.classList].find((name) => ICON_CLASS.test(name)) ?? [],
+        one.getAttribute("data-icon") ??
+        one.getAttribute("data-testid")?.match(/^\w+Icon$/)?.[0] ??
+        [...one.classList].find((name) => ICON_CLASS.test(name)) ??
+        [],
     )[0];
 }
 

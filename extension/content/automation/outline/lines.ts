@@ -11,7 +11,8 @@ const MAX_BLANK_LINES = 20;
 export const REGIONS = {
   // Fomantic's modals have no role.
   Dialog: `dialog,${ARIA_DIALOGS},.ui.modal`,
-  Navigation: "nav,[role=navigation]",
+  // The title of a list's item may be a breadcrumb.
+  Navigation: ":is(nav,[role=navigation]):not(:is(main,[role=main]) :is(li,tr,[role=row],[role=listitem]) *)",
   Header: "header:not(main *,article *,section *),[role=banner]",
   "Main Content": "main,[role=main]",
   Sidebar: "aside:not(main *,article *),[role=complementary]",

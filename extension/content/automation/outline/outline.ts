@@ -217,7 +217,8 @@ class Walk {
     const isBlock = isShape || !(outer.isName || /^(inline|contents|ruby)/.test(display));
     if (isBlock) writer.endLine();
     const isMarked = this.withControls && (/^h[1-6]$/.test(tag) || (tag === "li" && isBlock));
-    if (isMarked) writer.prefix = tag === "li" ? "- " : `${"#".repeat(Math.max(3, Number(tag[1]) + 1))} `;
+    if (isMarked)
+      writer.prefix = tag === "li" ? "- " : `${"#".repeat(Math.min(6, Math.max(3, Number(tag[1]) + 1)))} `;
     const start = writer.lines.length;
     this.#visitContent(scope, tag, kind);
     if (isMarked) writer.prefix = "";
