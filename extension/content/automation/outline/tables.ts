@@ -38,6 +38,7 @@ export function tablePartOf(element: Element, tag: string, display: string) {
 
 /** Whether a “row” has all the cells of a virtual grid, without roles and each at a position, as in react-virtualized. */
 export const holdsPlacedCells = (row: Element): boolean =>
+  matches(row, ":only-child") &&
   row.childElementCount > 1 &&
   !row.querySelector("td,th,[role=row],[role$=cell],[role$=header]") &&
   [...row.children].every((cell) => getComputedStyle(cell).position === "absolute");
