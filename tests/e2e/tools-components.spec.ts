@@ -221,7 +221,7 @@ test("a drawn box or button reports a state only if a class gives it", async ({ 
   const box = (id: string, classes: string, mark: string) =>
     `<p><span id=${id} class="${classes}" style="cursor:pointer" onclick="this.classList.toggle('${mark}')">${id}</span>`;
   const html = `${box("on", "box box-checked", "box-checked")}${box("off", "box not-checked", "box-checked")}
-    ${box("mute", "box", "lit")}<button class="button selected">Left</button><button class=not-selected>Right</button>
+    ${box("mute", "box", "lit")}<button class="button selected">Left</button><button class="not-selected hover:bg-selected">Right</button>
     <button class="label_selected">Person</button>`;
   await agent.call("navigate", { url: site.page("/", html) });
   const marked = (await agent.snapshot()).match(/"\w+" \[(checked|selected)\]/g);

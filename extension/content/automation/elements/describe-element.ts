@@ -132,8 +132,8 @@ export function fieldValue(element: Element): string | undefined {
 
 /** Elements whose markup says whether they are checked. */
 export const CHECKABLE = "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]";
-/** A class that states what markup does not, such as `checked` or `item_selected`, and not `not-checked`. */
-const STATE_CLASS = /(?:^|(?<!(?:^|[-_])(?:un|not?|non|half|has))[-_])(checked|selected)$/;
+/** A class that gives a state, such as `checked` or `item_selected`, and not `not-checked` or `hover:bg-selected`. */
+const STATE_CLASS = /^(?:[\w-]+(?<!(?:^|[-_])(?:un|not?|non|half|has))[-_])?(checked|selected)$/;
 
 const hasStateClass = (element: Element, state: "checked" | "selected"): boolean =>
   [...element.classList].some((name) => STATE_CLASS.exec(name)?.[1] === state);
