@@ -10,7 +10,11 @@ export const writePiece = (id: string, offset: number, piece: Blob): Promise<voi
 
 /** Reads a whole recording. The blob is empty if it is not in this browser. */
 export async function readFile(id: string): Promise<Blob> {
-  return new Blob(await store("readonly", (pieces) => promisifyRequest<Blob[]>(pieces.getAll(rangeOf(id)))));
+  const stored = await store("readonly", (pieces) => promisifyRequest<Blob[]>(pieces.getAll(rangeOf(id))));
+  // The bytes are copied, since Chrome can kill a process that builds a blob on stored ones (crbug.com/392376370).
+  const copies: ArrayBuffer[] = [];
+  for (const piece of stored) copies.push(await piece.arrayBuffer());
+  return new Blob(copies);
 }
 
 export async function deleteFile(id: string): Promise<void> {
