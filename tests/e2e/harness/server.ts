@@ -15,7 +15,9 @@ let ports = 0;
 
 /** Below the range that the system hands out, and apart from other workers', so that it stays free. */
 export async function freePort(): Promise<number> {
-  const port = 10_000 + (process.pid % 400) * 50 + (ports++ % 50);
+  // Workers that run side by side have different indexes, and so never share a range.
+  const range = (process.pid % 100) * 4 + (Number(process.env.TEST_PARALLEL_INDEX ?? 0) % 4);
+  const port = 10_000 + range * 50 + (ports++ % 50);
   const probe = createServer().listen(port, "127.0.0.1");
   const isFree = await once(probe, "listening").then(
     () => true,
