@@ -25,6 +25,15 @@ async function openPicker(tab) {
   return popup;
 }
 
+/** Lists bank.test as never shared, watches another page, and returns what the viewer receives. */
+async function watchWithPrivateBank({ owner, site, page, watch }) {
+  await owner.change({ neverShare: ["bank.test"] });
+  await owner.open(site.page("/mine", "<h1>Mine</h1>"));
+  const traffic = recordTraffic(page);
+  await watch();
+  return traffic;
+}
+
 for (const [way, opener] of Object.entries(OPENERS)) {
   test(`an agent uses a pop-up that is written through ${way}`, async ({ agent, site }) => {
     const { tabId } = await agent.call("open_tab", { url: site.page("/", picker("people", opener)) });
@@ -78,10 +87,7 @@ test("viewers learn nothing of a never-share site's pop-up, or of work in it", a
   agent,
   watch,
 }) => {
-  await owner.change({ neverShare: ["bank.test"] });
-  await owner.open(site.page("/mine", "<h1>Mine</h1>"));
-  const traffic = recordTraffic(page);
-  await watch();
+  const traffic = await watchWithPrivateBank({ owner, site, page, watch });
   await openPicker(await owner.open(site.page("/", picker("savings"), "bank.test")));
   const { tabs } = await agent.call("list_tabs");
   await agent.call("switch_tab", { tabId: tabs.find(({ title }) => title === "List of savings").id });
@@ -98,11 +104,8 @@ test("viewers learn nothing of a task in a never-share site's pop-up", async ({
   page,
   watch,
 }) => {
-  await owner.change({ neverShare: ["bank.test"] });
-  await owner.open(site.page("/mine", "<h1>Mine</h1>"));
   const model = await scriptModel(owner, site, [done("Your savings are low")]);
-  const traffic = recordTraffic(page);
-  await watch();
+  const traffic = await watchWithPrivateBank({ owner, site, page, watch });
   const panel = await owner.panel();
   await openPicker(
     await owner.open(site.page("/", picker("savings", OPENERS["document.write"]), "bank.test")),

@@ -7,6 +7,12 @@ const fieldsOf = (values: Record<string, string>) => ({
   fields: Object.entries(values).map(([selector, value]) => ({ selector, value })),
 });
 
+async function openReactApp(agent, site, source: string) {
+  const script = bundleScript(source);
+  site.route("/form.js", (_, response) => response.end(script));
+  await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/form.js></script>") });
+}
+
 const ANT_FORM = `import { DatePicker, Form, InputNumber, Rate, Select, Slider, TimePicker } from "antd";
   import { createRoot } from "react-dom/client";
   const options = (labels) => labels.map((label) => ({ label, value: "id " + label }));
@@ -31,9 +37,7 @@ const ANT_FORM = `import { DatePicker, Form, InputNumber, Rate, Select, Slider, 
   createRoot(document.querySelector("#app")).render(<App />);`;
 
 test("an Ant Design form holds what was filled in and chosen", async ({ agent, site }) => {
-  const script = bundleScript(ANT_FORM);
-  site.route("/form.js", (_, response) => response.end(script));
-  await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/form.js></script>") });
+  await openReactApp(agent, site, ANT_FORM);
   const wanted = {
     ...{ "#plan": "Pro", "#room": "Room 12", "#day": "2027-03-01", "#seats": "900" },
     ...{ "[role=slider]": "35", '[aria-posinset="2"][role=radio]': "true", "#time": "14:30:00" },
@@ -210,9 +214,7 @@ const PREFIXED_ANT = `import { ConfigProvider, Select } from "antd";
   </ConfigProvider>);`;
 
 test("an Ant Design list is found under an app's own class prefix", async ({ agent, site }) => {
-  const script = bundleScript(PREFIXED_ANT);
-  site.route("/form.js", (_, response) => response.end(script));
-  await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/form.js></script>") });
+  await openReactApp(agent, site, PREFIXED_ANT);
   const chosen = await agent.call("select_option", { selector: "#metrics", values: ["acc", "depth"] });
   expect([chosen.selected, await evaluate(agent, "state.metrics")]).toEqual(["acc, depth", ["acc", "depth"]]);
 });
@@ -284,9 +286,7 @@ const RENDERING_SELECTS = `import { useState } from "react";
   </>);`;
 
 test("a native list that React renders again gets only the wanted option", async ({ agent, site }) => {
-  const script = bundleScript(RENDERING_SELECTS);
-  site.route("/form.js", (_, response) => response.end(script));
-  await agent.call("navigate", { url: site.page("/", "<div id=app></div><script src=/form.js></script>") });
+  await openReactApp(agent, site, RENDERING_SELECTS);
   const choose = async (selector: string, value: string) => {
     const { selected, note } = await agent.call("select_option", { selector, value });
     return [selected, note];
